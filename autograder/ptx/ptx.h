@@ -1,0 +1,112 @@
+// The PTX interpreter: runs a kernel on the CPU and reports exactly which bytes it touched.
+//
+// Call ptx_parse() once for a module, then ptx_run() for each launch. It knows nothing of streams.
+// The same launch on the same memory always gives the same result.
+#pragma once
+
+#include "base/ranges.h"
+
+typedef struct PtxModule PtxModule;
+
+// A __device__, __constant__ or __managed__ variable, or one that the compiler made.
+typedef struct {
+    const char *name;
+    uint64_t size;
+    bool managed;
+} PtxVariable;
+
+typedef struct {
+    uint32_t offset; // in the packed argument block, laid out as the driver expects it
+    uint32_t size;
+} PtxParameter;
+
+typedef struct {
+    const char *name; // mangled
+    const PtxParameter *parameters;
+    uint32_t parameter_count;
+    uint32_t argument_bytes;
+    uint32_t static_shared_bytes;
+    uint32_t max_threads; // from __launch_bounds__, or 0
+} PtxKernel;
+
+// Returns NULL, and a message to g_free(), for text that is not PTX.
+// An instruction that we lack is no error until a thread reaches it.
+PtxModule *ptx_parse(const char *text, size_t length, char **error);
+void ptx_free(PtxModule *module);
+
+const PtxKernel *ptx_kernel(const PtxModule *module, const char *name); // or NULL
+const PtxVariable *ptx_variables(const PtxModule *module, size_t *count);
+
+// Writes variable `index`'s initial value. `addresses` says where each of the module's variables lives.
+void ptx_initialize_variable(const PtxModule *module, size_t index, const uint64_t *addresses,
+                             uint8_t *bytes);
+
+// One allocation: its addresses as the kernel knows them, and where its bytes really are.
+typedef struct {
+    Range range;
+    uint8_t *bytes;
+} PtxRegion;
+
+typedef struct {
+    const PtxModule *module;
+    const PtxKernel *kernel;
+    const uint64_t *variable_addresses;
+    const uint8_t *arguments;
+    uint32_t grid[3];
+    uint32_t block[3];
+    uint32_t dynamic_shared_bytes;
+    uint64_t start_ns;  // what the clocks read when the kernel starts
+    uint64_t max_steps; // a step is one instruction of one warp
+
+    // The callbacks get `context`. Only find_region may be called from several threads at once.
+    void *context;
+    bool (*find_region)(void *context, uint64_t address, PtxRegion *region);
+    void (*print)(void *context, const char *text, size_t length); // device printf
+} PtxLaunch;
+
+typedef enum {
+    PTX_FINISHED,
+    PTX_OUT_OF_STEPS,
+    PTX_DEADLOCK,    // a barrier or shuffle that some threads can never reach
+    PTX_ASSERT,      // assert() failed
+    PTX_TRAP,        // __trap()
+    PTX_MISALIGNED,  // an access that is not aligned to its size
+    PTX_BAD_ADDRESS, // outside shared, local or parameter memory, or the call stack overflowed
+    PTX_UNSUPPORTED, // the interpreter's limit, not the program's fault
+} PtxStatus;
+
+// Where in the source a thread was. With inlined code, the line in the kernel's own file.
+typedef struct {
+    const char *file; // owned by the module; NULL without line information
+    uint32_t line;
+    uint32_t block[3];
+    uint32_t thread[3];
+} PtxPlace;
+
+// Global accesses outside every region. The kernel runs on: such a load gives 0, such a store is dropped.
+typedef struct {
+    uint64_t count;
+    Range first;  // the first in block order
+    Range bounds; // around all of them
+    bool first_writes;
+    PtxPlace place; // of the first
+} PtxStrays;
+
+typedef struct {
+    PtxStatus status;
+    char *detail;   // unless finished: the instruction, the assertion or what went wrong, as a phrase
+    PtxPlace place; // unless finished
+
+    // Normalised, over global and constant memory, up to where the kernel stopped.
+    RangeSet reads;
+    RangeSet writes;
+    RangeSet atomics;        // atomic among the threads of one device
+    RangeSet system_atomics; // .sys scope
+    PtxStrays strays;
+
+    uint64_t steps;
+    uint64_t longest_block_ns; // simulated time of the slowest block, sleeps and clock spins included
+} PtxResult;
+
+PtxResult ptx_run(const PtxLaunch *launch);
+void ptx_result_clear(PtxResult *result);
