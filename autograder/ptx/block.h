@@ -1,0 +1,197 @@
+// The state of a running launch and of its blocks, and what an instruction's handler may do with it.
+//
+// The threads of a block that are at the same instruction form a group. One group runs at a time, and
+// each handler does its instruction for all the group's threads, across warps: see schedule.c.
+#pragma once
+
+#include "ptx/footprint.h"
+#include "ptx/threads.h"
+
+enum { BARRIER_COUNT = 16, CACHED_REGIONS = 8, CLOCK_MHZ = 1980, CYCLES_PER_INSTRUCTION = 4 };
+
+typedef enum { ACCESS_READ, ACCESS_WRITE, ACCESS_ATOMIC, ACCESS_SYSTEM_ATOMIC, ACCESS_KINDS } Access;
+
+// One launch.
+typedef struct {
+    const PtxLaunch *launch;
+    const Function *kernel;
+    PtxResult result;
+    Footprint footprints[ACCESS_KINDS];
+    PtxRegion regions[CACHED_REGIONS]; // the latest that find_region gave
+    uint32_t regions_found;
+    uint32_t thread_count; // of a block
+    uint32_t warp_count;
+    Range shared_range;
+    uint64_t changes; // goes up whenever global or shared memory may have changed
+    uint64_t first_stray_block;
+} Grid;
+
+// One register, for every thread of a block.
+typedef struct {
+    uint64_t *lanes; // by thread
+    uint64_t value;  // instead, while all threads have the same
+    bool varying;
+} Register;
+
+typedef struct {
+    Register *registers; // NULL until a thread enters the function
+    Register *initial;   // as they are when a block starts
+    void *storage;
+} RegisterFile;
+
+typedef enum {
+    READY,
+    YIELDED, // it seems to be waiting for other threads, so they go first
+    AT_BARRIER,
+    AT_MEETING, // a shuffle, a vote or the like
+} GroupState;
+
+typedef struct {
+    const Instruction *next;
+    uint32_t depth; // of calls
+    GroupState state;
+    Threads threads;
+} Group;
+
+typedef struct {
+    Threads arrived;
+    Threads waiting;   // not those that only announced themselves, with bar.arrive
+    uint32_t expected; // threads, or 0 for all
+    uint32_t voters;   // bar.red: how many threads arrived,
+    uint32_t votes;    // and how many with a true predicate
+} Barrier;
+
+typedef struct {
+    uint64_t cycles;
+    const Instruction *readers[2]; // of the last two readings
+    uint32_t repeats;              // readings by the current loop
+    uint64_t loop_start;
+} Clock;
+
+struct Block {
+    Grid *grid;
+    uint32_t index[3];
+    uint64_t number; // in launch order
+
+    // The instruction being executed.
+    const Instruction *current;
+    Register *registers;   // of its function
+    const Threads *active; // the running group's threads whose guard holds
+    bool all_active;       // no other thread is alive, so a result may overwrite a whole register
+
+    Group running;
+    bool interrupted; // the scheduler must choose again
+    Group *groups;    // all the others
+    uint32_t group_count;
+    uint32_t group_capacity;
+    Threads alive;
+
+    // For telling a thread that waits from one that works.
+    bool polled; // it made an atomic or volatile read since it last went round a loop
+    uint64_t changes_seen;
+    uint32_t loop_cost;
+    uint32_t idle_rounds;
+
+    Clock clock;
+    uint32_t open_barriers; // bit b: barriers[b] is in use
+    Barrier barriers[BARRIER_COUNT];
+
+    RegisterFile *files; // by function
+    GArray *entered;     // uint32_t: the functions that have one
+    uint64_t *thread_index[3];
+    uint8_t *shared;
+    uint8_t *local; // `local_bytes` for each thread
+    size_t local_bytes;
+    GArray **saved_registers; // for each thread, a stack of uint64_t; NULL until a recursive call
+    size_t allocated_bytes;
+};
+
+// block.c
+Block *ptx_block_new(Grid *grid);
+void ptx_block_start(Block *block, uint64_t number);
+void ptx_block_free(Block *block);
+Register *ptx_open_registers(Block *block, const Function *function); // NULL if that stopped the launch
+bool ptx_reserve_local(Block *block, uint64_t bytes);
+PtxPlace ptx_place(const Block *block, uint32_t thread);
+void ptx_stop(Block *block, PtxStatus status, uint32_t thread, const char *format, ...) G_GNUC_PRINTF(4, 5);
+
+// schedule.c
+bool ptx_block_run(Block *block); // false if it gave way to other blocks before it finished
+void ptx_send(Block *block, const Threads *threads, const Instruction *next, uint32_t depth,
+              GroupState state);
+void ptx_wake(Block *block, const Threads *threads);
+void ptx_jump(Block *block, const Threads *threads, const Instruction *target);
+void ptx_exit(Block *block, const Instruction *in);
+
+// registers.c
+void ptx_compute(Block *block, const Instruction *in);              // applies the opcode's lane function
+void ptx_spread(const Block *block, Register *reg);                 // makes it varying
+const uint64_t *ptx_source_lanes(const Block *block, uint32_t reg); // valid for the active threads
+uint64_t *ptx_result_lanes(const Block *block,
+                           uint32_t reg); // write every active thread's; get sources first
+void ptx_set_result(const Block *block, uint32_t reg, uint64_t value); // for every active thread
+// Those of `threads` whose varying `predicate` holds. Returns whether that is all of them.
+bool ptx_select(Threads *selected, const Threads *threads, const Register *predicate, bool negated);
+
+// These let waiting threads go on, where they now can.
+void ptx_release_barriers(Block *block);
+void ptx_release_meetings(Block *block);
+
+// builtins.c: a call to a function that the module does not define.
+void ptx_call_builtin(Block *block, const Function *callee, const Call *call, uint32_t thread);
+
+INLINE bool has_stopped(const Block *block)
+{
+    return block->grid->result.status != PTX_FINISHED;
+}
+
+INLINE uint32_t first_active(const Block *block)
+{
+    return threads_from(block->active, 0);
+}
+
+INLINE Register *registers_of(const Block *block, const Instruction *in)
+{
+    return block->files[in->function->index].registers;
+}
+
+INLINE uint64_t value_of(const Register *reg, uint32_t thread)
+{
+    return reg->varying ? reg->lanes[thread] : reg->value;
+}
+
+INLINE void set_value(const Block *block, Register *reg, uint32_t thread, uint64_t value)
+{
+    if (!reg->varying && reg->value == value)
+        return;
+    if (!reg->varying)
+        ptx_spread(block, reg);
+    reg->lanes[thread] = value;
+}
+
+// The current instruction's n-th source.
+INLINE uint64_t source(const Block *block, uint32_t n, uint32_t thread)
+{
+    return value_of(&block->registers[block->current->sources[n]], thread);
+}
+
+INLINE bool predicate_value(const Mode *mode, uint64_t operand)
+{
+    return (operand != 0) != ((mode->modifiers & MOD_NEGATED) != 0);
+}
+
+INLINE uint8_t *local_memory(const Block *block, uint32_t thread)
+{
+    return block->local + thread * block->local_bytes;
+}
+
+// REGISTER_CALLER holds a call as its function's index and its own.
+INLINE uint64_t caller_code(const Instruction *call)
+{
+    return (uint64_t)(call->function->index + 1) << 32 | (call - instruction_at(call->function, 0));
+}
+
+INLINE const Instruction *caller_at(const Block *block, uint64_t code)
+{
+    return instruction_at(block->grid->launch->module->functions->pdata[(code >> 32) - 1], (uint32_t)code);
+}

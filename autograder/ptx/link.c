@@ -1,0 +1,115 @@
+// What can only be worked out once a whole module is parsed: the order in which divergent threads
+// run, and where each kernel keeps its shared variables.
+#include "ptx/opcodes.h"
+
+// The n-th instruction that can follow the one at `index`, or -1. Later text comes first.
+static int64_t successor(const Function *function, uint32_t index, uint32_t n)
+{
+    const Instruction *in = instruction_at(function, index);
+    Flow flow = in->mode.opcode->flow;
+    bool falls_through = (flow == FLOW_ON || in->guard != REGISTER_ZERO) && index + 1 < function->code->len;
+    if (flow == FLOW_BRANCH && falls_through)
+        return n == 0 ? MAX(in->target, index + 1) : n == 1 ? MIN(in->target, index + 1) : INT64_C(-1);
+    if (flow == FLOW_BRANCH)
+        return n == 0 ? in->target : INT64_C(-1);
+    const GArray *table = flow == FLOW_TABLE ? function->jump_tables->pdata[in->target] : NULL;
+    uint32_t jumps = table != NULL ? table->len : 0;
+    if (n < jumps)
+        return g_array_index(table, uint32_t, jumps - 1 - n);
+    return n == jumps && falls_through ? index + 1 : INT64_C(-1);
+}
+
+// Ranks in reverse postorder, so a join comes after all its paths wherever the compiler put them.
+// Running the lowest rank first then brings divergent threads back together.
+static void rank_instructions(Function *function, uint32_t first_rank)
+{
+    uint32_t count = function->code->len, depth = 0, rank = first_rank + count;
+    g_autofree uint32_t *path = g_new(uint32_t, count);
+    g_autofree uint32_t *tried = g_new0(uint32_t, count); // successors; nonzero once visited
+    path[depth++] = 0;
+    while (depth > 0) {
+        uint32_t index = path[depth - 1];
+        int64_t next = successor(function, index, tried[index]++);
+        if (next < 0)
+            instruction_at(function, path[--depth])->rank = --rank;
+        else if (tried[next] == 0)
+            path[depth++] = next;
+    }
+}
+
+static void reach(GPtrArray *reached, GHashTable *seen, Function *function)
+{
+    if (g_hash_table_add(seen, function))
+        g_ptr_array_add(reached, function);
+}
+
+static GPtrArray *reachable_functions(const PtxModule *module, Function *kernel)
+{
+    GPtrArray *reached = g_ptr_array_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    bool any_indirect = false;
+    reach(reached, seen, kernel);
+    for (guint i = 0; i < reached->len; i++) {
+        const Function *caller = reached->pdata[i];
+        for (guint k = 0; k < caller->callees->len; k++)
+            reach(reached, seen, caller->callees->pdata[k]);
+        if (!caller->calls_indirectly || any_indirect)
+            continue;
+        any_indirect = true;
+        for (guint k = 0; k < module->functions->len; k++)
+            if (((Function *)module->functions->pdata[k])->address_taken)
+                reach(reached, seen, module->functions->pdata[k]);
+    }
+    return reached;
+}
+
+typedef struct {
+    uint64_t end;
+    uint64_t dynamic_alignment;
+} SharedLayout;
+
+static void place_shared(const PtxModule *module, Function *kernel, uint32_t index, SharedLayout *layout)
+{
+    SharedVariable variable = g_array_index(module->shared_variables, SharedVariable, index);
+    if (variable.dynamic) {
+        layout->dynamic_alignment = MAX(layout->dynamic_alignment, variable.alignment);
+    } else if (!g_hash_table_contains(kernel->shared_addresses, GUINT_TO_POINTER(index))) {
+        uint64_t address = align_up(layout->end, variable.alignment);
+        g_hash_table_insert(kernel->shared_addresses, GUINT_TO_POINTER(index), GUINT_TO_POINTER(address));
+        layout->end = MIN(address + variable.size, INT32_MAX);
+    }
+}
+
+static void lay_out_shared(const PtxModule *module, Function *kernel)
+{
+    SharedLayout layout = {.end = RESERVED_SHARED_BYTES, .dynamic_alignment = 1};
+    g_autoptr(GPtrArray) functions = reachable_functions(module, kernel);
+    for (guint i = 0; i < functions->len; i++) {
+        const GArray *presets = ((Function *)functions->pdata[i])->presets;
+        for (guint k = 0; k < presets->len; k++) {
+            Value value = g_array_index(presets, Preset, k).value;
+            if (value.kind == VALUE_SHARED)
+                place_shared(module, kernel, value.number, &layout);
+        }
+    }
+    kernel->kernel.static_shared_bytes = layout.end - RESERVED_SHARED_BYTES;
+    kernel->dynamic_shared_start = align_up(layout.end, layout.dynamic_alignment);
+}
+
+void ptx_link(PtxModule *module)
+{
+    uint32_t first_rank = 0;
+    for (guint i = 0; i < module->functions->len; i++) {
+        Function *function = module->functions->pdata[i];
+        if (!function->is_defined)
+            continue;
+        rank_instructions(function, first_rank);
+        first_rank += function->code->len;
+        if (function->is_kernel) {
+            function->kernel.parameters = (const PtxParameter *)function->parameters->data;
+            function->kernel.parameter_count = function->parameters->len;
+            lay_out_shared(module, function);
+            g_hash_table_insert(module->kernels, (char *)function->kernel.name, function);
+        }
+    }
+}

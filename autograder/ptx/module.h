@@ -1,0 +1,227 @@
+// A decoded module: what the parser builds and the interpreter runs. Nothing changes it after ptx_parse().
+#pragma once
+
+#include "ptx/ptx.h"
+#include "ptx/types.h"
+
+#include <glib.h>
+
+typedef struct Block Block;
+typedef struct Function Function;
+typedef struct Instruction Instruction;
+typedef struct Opcode Opcode;
+
+enum {
+    MAX_RESULTS = 4,
+    MAX_SOURCES = 5,
+    MAX_LOCAL_BYTES = 512 * 1024, // for each thread, as on the GPU
+    MAX_SHARED_BYTES = 1024 * 1024,
+    RESERVED_SHARED_BYTES = 1024, // the start of shared memory belongs to the toolkit's own code
+};
+
+// A generic address in one of these windows is not in global memory. No real pointer is this high.
+#define SHARED_WINDOW UINT64_C(0x7100000000000000)
+#define LOCAL_WINDOW UINT64_C(0x7200000000000000)
+#define ARGUMENT_WINDOW UINT64_C(0x7300000000000000)
+#define FUNCTION_WINDOW UINT64_C(0x7400000000000000)
+#define WINDOW_BYTES UINT64_C(0x100000000)
+
+// Constant memory counts as global. The parameters of device functions are in local memory.
+typedef enum { SPACE_GENERIC, SPACE_GLOBAL, SPACE_SHARED, SPACE_LOCAL, SPACE_ARGUMENTS } Space;
+
+typedef enum { ROUND_NEAREST, ROUND_ZERO, ROUND_DOWN, ROUND_UP } Rounding;
+
+// A comparison is the set of outcomes for which it holds.
+typedef enum { LESS = 1, EQUAL = 2, GREATER = 4, UNORDERED = 8 } Relation;
+
+typedef enum {
+    MOD_NEAREST = 1 << 0,  // .rn
+    MOD_DIRECTED = 1 << 1, // .rz .rm .rp
+    MOD_INTEGRAL = 1 << 2, // .rni .rzi .rmi .rpi
+    MOD_FTZ = 1 << 3,
+    MOD_SAT = 1 << 4,
+    MOD_RELU = 1 << 5,
+    MOD_NAN = 1 << 6,
+    MOD_SPACE = 1 << 7,
+    MOD_ORDERED = 1 << 8, // .volatile, or a memory order
+    MOD_SCOPE = 1 << 9,
+    MOD_SYSTEM = 1 << 10, // .sys
+    MOD_HINT = 1 << 11,   // about caches
+    MOD_VECTOR = 1 << 12,
+    MOD_RELATION = 1 << 13,
+    MOD_AND = 1 << 14, // these three combine a comparison with a predicate
+    MOD_OR = 1 << 15,
+    MOD_XOR = 1 << 16,
+    MOD_NEGATED = 1 << 17, // the predicate operand is written !p
+
+    MOD_ROUNDING = MOD_NEAREST | MOD_DIRECTED,
+    MOD_MEMORY = MOD_SPACE | MOD_ORDERED | MOD_SCOPE | MOD_SYSTEM | MOD_HINT,
+} Modifier;
+
+// What the words after an instruction's name say.
+typedef struct {
+    const Opcode *opcode;
+    Type type;        // the first type named
+    Type source_type; // the last
+    uint32_t modifiers;
+    Rounding rounding;
+    uint32_t relations;
+    Space space;
+
+    uint32_t bits;        // of `type`
+    uint64_t mask;        // all bits of `type`
+    uint64_t sign;        // its sign bit, or 0 unless it is a signed integer
+    uint64_t source_mask; // likewise for `source_type`
+    uint64_t source_sign;
+    uint64_t result_mask; // all bits of the result register, which ld and cvt allow to be wider
+    uint64_t offset;      // added to the address
+} Mode;
+
+// Every function has these registers before its own.
+enum {
+    REGISTER_ZERO,      // stands for an absent source
+    REGISTER_SINK,      // stands for an absent result
+    REGISTER_CARRY,     // of add.cc and its kin
+    REGISTER_FRAME,     // where the function's frame starts in local memory
+    REGISTER_CALLER,    // the call to return to; 0 while the thread is not in the function
+    REGISTER_REENTERED, // an outer call's registers were saved
+    FIRST_OWN_REGISTER,
+};
+
+// Literals and addresses are in registers too, so an operand is always a register's number.
+struct Instruction {
+    void (*execute)(Block *block, const Instruction *in);
+    uint32_t rank;  // its place in control-flow order: threads at a lower rank run first
+    uint32_t guard; // REGISTER_ZERO without one
+    bool guard_negated;
+    uint8_t result_count;
+    uint8_t source_count;
+    uint32_t results[MAX_RESULTS];
+    uint32_t sources[MAX_SOURCES];
+    uint32_t target; // indexes the code (bra), jump tables (brx), calls (call) or special registers (mov)
+    Mode mode;
+    uint64_t second_offset; // for an instruction with two addresses
+    const Function *function;
+    uint32_t location;       // indexes the module's locations
+    const char *unsupported; // the text of an instruction that we lack
+};
+
+typedef enum { VALUE_NUMBER, VALUE_VARIABLE, VALUE_SHARED } ValueKind;
+
+// A number, or the address of the variable with that index.
+typedef struct {
+    ValueKind kind;
+    uint64_t number;
+} Value;
+
+// A register that holds one value for a whole launch.
+typedef struct {
+    uint32_t reg;
+    Value value;
+} Preset;
+
+typedef struct {
+    GArray *arguments;   // PtxParameter: places in the caller's frame
+    PtxParameter result; // size 0 without one
+} Call;
+
+typedef struct {
+    uint64_t size;
+    uint64_t alignment;
+    bool dynamic; // extern __shared__
+} SharedVariable;
+
+struct Function {
+    PtxKernel kernel; // first, so that a PtxKernel leads back to its function
+    uint32_t index;
+    bool is_kernel;
+    bool is_defined;
+    bool address_taken;
+
+    GArray *parameters;  // PtxParameter: places in the argument block (kernel) or in the frame
+    PtxParameter result; // in the frame
+    uint32_t frame_bytes;
+    uint32_t register_count;
+
+    GArray *code;           // Instruction
+    GArray *presets;        // Preset
+    GArray *calls;          // Call
+    GPtrArray *jump_tables; // GArray of uint32_t
+    GPtrArray *callees;     // Function, called directly
+    bool calls_indirectly;
+
+    // Kernels only.
+    GHashTable *shared_addresses; // by index, for the static shared variables that it can reach
+    uint32_t dynamic_shared_start;
+};
+
+// Some bytes of an initial value that come from another variable's address.
+typedef struct {
+    uint64_t position;
+    uint32_t size;
+    uint32_t shift; // take the address from this bit on
+    Value value;
+    uint64_t addend;
+} Relocation;
+
+typedef struct {
+    GByteArray *bytes;   // may be shorter than the variable: the rest is zero
+    GArray *relocations; // Relocation
+} Initializer;
+
+typedef struct {
+    uint32_t file;
+    uint32_t line;
+    uint32_t inlined_at; // an earlier location, or 0
+} Location;
+
+struct PtxModule {
+    GStringChunk *strings;
+    GPtrArray *functions;     // Function
+    GHashTable *kernels;      // Function by name
+    GArray *variables;        // PtxVariable
+    GArray *initializers;     // Initializer, one for each variable
+    GArray *shared_variables; // SharedVariable
+    GArray *locations;        // Location; the first means "unknown"
+    GHashTable *files;        // path by number
+    bool uses_reserved_shared;
+};
+
+PtxModule *ptx_module_new(void);
+Function *ptx_function_new(PtxModule *module, const char *name);
+
+// Finishes a parsed module: ranks its instructions and lays out each kernel's shared memory.
+void ptx_link(PtxModule *module);
+
+// Sets the file and line, to the innermost that is the user's own. If none is, sets them only where
+// `place` has none yet, and returns false.
+bool ptx_find_line(const PtxModule *module, uint32_t location, PtxPlace *place);
+
+INLINE Instruction *instruction_at(const Function *function, uint32_t index)
+{
+    return &g_array_index(function->code, Instruction, index);
+}
+
+INLINE uint64_t align_up(uint64_t value, uint64_t alignment)
+{
+    return (value + alignment - 1) & ~(alignment - 1);
+}
+
+INLINE uint64_t window_of(Space space)
+{
+    switch (space) {
+    case SPACE_SHARED: return SHARED_WINDOW;
+    case SPACE_LOCAL: return LOCAL_WINDOW;
+    case SPACE_ARGUMENTS: return ARGUMENT_WINDOW;
+    default: return 0;
+    }
+}
+
+// The space that a generic address points into.
+INLINE Space space_of(uint64_t address)
+{
+    for (Space space = SPACE_SHARED; space <= SPACE_ARGUMENTS; space++)
+        if (address - window_of(space) + WINDOW_BYTES < 2 * WINDOW_BYTES)
+            return space;
+    return SPACE_GLOBAL;
+}

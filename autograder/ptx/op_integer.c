@@ -1,0 +1,311 @@
+// Integer arithmetic. One function serves every width: the mode has the type's mask and sign bit.
+#include "ptx/arithmetic.h"
+#include "ptx/block.h"
+
+typedef __int128 Wide;
+
+INLINE int64_t signed_value(const Inputs *x, uint64_t value)
+{
+    return extend(value, x->mode->sign);
+}
+
+static Wide wide_value(const Inputs *x, uint64_t value)
+{
+    return x->mode->sign != 0 ? (Wide)signed_value(x, value) : (Wide)value;
+}
+
+static uint64_t saturate_s32(int64_t value)
+{
+    return (uint32_t)CLAMP(value, INT32_MIN, INT32_MAX);
+}
+
+uint64_t ptx_apply_to_halves(LaneFunction *function, const Inputs *x)
+{
+    Type half = ptx_types[x->mode->type].half;
+    if (half == TYPE_NONE)
+        return function(x);
+    Mode mode = *x->mode;
+    ptx_set_types(&mode, half, half);
+    Inputs low = {&mode, (uint16_t)x->a, (uint16_t)x->b, (uint16_t)x->c, 0};
+    Inputs high = {&mode, x->a >> 16, x->b >> 16, x->c >> 16, 0};
+    return function(&low) | function(&high) << 16;
+}
+
+// sub.type d, a, b;
+INLINE uint64_t subtract(const Inputs *x)
+{
+    return (x->a - x->b) & x->mode->mask;
+}
+
+// add.sat.s32 d, a, b;
+static uint64_t add_saturated(const Inputs *x)
+{
+    return saturate_s32((int64_t)(int32_t)x->a + (int32_t)x->b);
+}
+
+// sub.sat.s32 d, a, b;
+static uint64_t subtract_saturated(const Inputs *x)
+{
+    return saturate_s32((int64_t)(int32_t)x->a - (int32_t)x->b);
+}
+
+// neg.type d, a;
+INLINE uint64_t negate(const Inputs *x)
+{
+    return -x->a & x->mode->mask;
+}
+
+// abs.type d, a;
+INLINE uint64_t absolute(const Inputs *x)
+{
+    return x->a & x->mode->sign ? negate(x) : x->a;
+}
+
+// mul.lo.type d, a, b;
+INLINE uint64_t multiply_low(const Inputs *x)
+{
+    return (x->a * x->b) & x->mode->mask;
+}
+
+// mad.lo.type d, a, b, c;
+INLINE uint64_t multiply_add_low(const Inputs *x)
+{
+    return (x->a * x->b + x->c) & x->mode->mask;
+}
+
+// mul.wide.type d, a, b;
+INLINE uint64_t multiply_wide(const Inputs *x)
+{
+    return ((uint64_t)signed_value(x, x->a) * (uint64_t)signed_value(x, x->b)) & x->mode->result_mask;
+}
+
+// mad.wide.type d, a, b, c;
+INLINE uint64_t multiply_add_wide(const Inputs *x)
+{
+    return (multiply_wide(x) + x->c) & x->mode->result_mask;
+}
+
+// mul.hi.type d, a, b;
+static uint64_t multiply_high(const Inputs *x)
+{
+    unsigned __int128 product =
+        (unsigned __int128)wide_value(x, x->a) * (unsigned __int128)wide_value(x, x->b);
+    return (uint64_t)(product >> x->mode->bits) & x->mode->mask;
+}
+
+// mad.hi.type d, a, b, c;
+static uint64_t multiply_add_high(const Inputs *x)
+{
+    return (multiply_high(x) + x->c) & x->mode->mask;
+}
+
+static uint64_t product_24(const Inputs *x)
+{
+    uint64_t sign = x->mode->sign >> 8;
+    return extend(x->a & low_bits(24), sign) * extend(x->b & low_bits(24), sign);
+}
+
+// mul24.lo.type d, a, b;   mad24.lo.type d, a, b, c;
+static uint64_t multiply_24_low(const Inputs *x)
+{
+    return (uint32_t)(product_24(x) + x->c);
+}
+
+// mul24.hi.type d, a, b;   mad24.hi.type d, a, b, c;
+static uint64_t multiply_24_high(const Inputs *x)
+{
+    return (uint32_t)((product_24(x) >> 16) + x->c);
+}
+
+// div.type d, a, b;   PTX leaves division by zero open. The GPU gives all ones.
+static uint64_t divide(const Inputs *x)
+{
+    if (x->b == 0)
+        return x->mode->mask;
+    if (x->mode->sign == 0)
+        return x->a / x->b;
+    int64_t divisor = signed_value(x, x->b);
+    return divisor == -1 ? negate(x) : (uint64_t)(signed_value(x, x->a) / divisor) & x->mode->mask;
+}
+
+// rem.type d, a, b;
+static uint64_t remainder_of(const Inputs *x)
+{
+    return x->b == 0 ? x->mode->mask : (x->a - divide(x) * x->b) & x->mode->mask;
+}
+
+// sad.type d, a, b, c;
+static uint64_t add_distance(const Inputs *x)
+{
+    return (x->c + lane_max(x) - lane_min(x)) & x->mode->mask;
+}
+
+static uint64_t apply_relu(const Inputs *x, uint64_t value)
+{
+    return (x->mode->modifiers & MOD_RELU) && (value & x->mode->sign) ? 0 : value;
+}
+
+static uint64_t min_relu(const Inputs *x)
+{
+    return apply_relu(x, lane_min(x));
+}
+
+static uint64_t max_relu(const Inputs *x)
+{
+    return apply_relu(x, lane_max(x));
+}
+
+// add.s16x2 d, a, b;
+static uint64_t add_pairs(const Inputs *x)
+{
+    return ptx_apply_to_halves(lane_add, x);
+}
+
+// min{.relu}.s16x2 d, a, b;
+static uint64_t min_pairs(const Inputs *x)
+{
+    return ptx_apply_to_halves(min_relu, x);
+}
+
+// max{.relu}.s16x2 d, a, b;
+static uint64_t max_pairs(const Inputs *x)
+{
+    return ptx_apply_to_halves(max_relu, x);
+}
+
+// Part `index` of a 32-bit word, in parts of `bits`.
+static int64_t part_of(uint64_t word, uint32_t index, uint32_t bits, bool is_signed)
+{
+    return extend((word >> (index * bits)) & low_bits(bits), (uint64_t)is_signed << (bits - 1));
+}
+
+static uint64_t dot_product(const Inputs *x, uint32_t parts, uint32_t first_byte)
+{
+    uint64_t sum = x->c;
+    for (uint32_t i = 0; i < parts; i++)
+        sum += part_of(x->a, i, 32 / parts, x->mode->sign) *
+               part_of(x->b, first_byte + i, 8, x->mode->source_sign);
+    return (uint32_t)sum;
+}
+
+// dp4a.atype.btype d, a, b, c;
+static uint64_t dot_4(const Inputs *x)
+{
+    return dot_product(x, 4, 0);
+}
+
+// dp2a.lo.atype.btype d, a, b, c;
+static uint64_t dot_2_low(const Inputs *x)
+{
+    return dot_product(x, 2, 0);
+}
+
+// dp2a.hi.atype.btype d, a, b, c;
+static uint64_t dot_2_high(const Inputs *x)
+{
+    return dot_product(x, 2, 2);
+}
+
+static uint64_t byte_distance(const Inputs *x, uint32_t index)
+{
+    bool is_signed = x->mode->source_sign != 0;
+    int64_t difference = part_of(x->a, index, 8, is_signed) - part_of(x->b, index, 8, is_signed);
+    return ABS(difference);
+}
+
+// vabsdiff4.type.type.type d, a, b, c;
+static uint64_t byte_distances(const Inputs *x)
+{
+    return byte_distance(x, 0) | byte_distance(x, 1) << 8 | byte_distance(x, 2) << 16 |
+           byte_distance(x, 3) << 24;
+}
+
+// vabsdiff4.type.type.type.add d, a, b, c;
+static uint64_t add_byte_distances(const Inputs *x)
+{
+    return (uint32_t)(x->c + byte_distance(x, 0) + byte_distance(x, 1) + byte_distance(x, 2) +
+                      byte_distance(x, 3));
+}
+
+static uint64_t first_source(const Inputs *x)
+{
+    return x->a;
+}
+
+// add.cc, addc{.cc}, sub.cc, subc{.cc} d, a, b;   mad.cc, madc{.cc} d, a, b, c;
+// The lane function gives the first term, and the last source is the second.
+static void with_carry(Block *block, const Instruction *in)
+{
+    const char *name = in->mode.opcode->name;
+    bool subtracts = name[0] == 's', reads_carry = name[3] == 'c',
+         writes_carry = g_str_has_suffix(name, ".cc");
+    Register *carry = &block->registers[REGISTER_CARRY];
+    for (EACH_THREAD(thread, block->active)) {
+        Inputs x = {&in->mode, source(block, 0, thread), source(block, 1, thread), 0, 0};
+        Wide first = in->mode.opcode->lane(&x);
+        Wide second =
+            (Wide)source(block, in->source_count - 1, thread) + (reads_carry ? value_of(carry, thread) : 0);
+        Wide total = subtracts ? first - second : first + second;
+        set_value(block, &block->registers[in->results[0]], thread, (uint64_t)total & in->mode.mask);
+        if (writes_carry)
+            set_value(block, carry, thread, (total >> in->mode.bits) != 0);
+    }
+}
+
+VECTORIZE(lane_add)
+VECTORIZE(lane_min)
+VECTORIZE(lane_max)
+VECTORIZE(subtract)
+VECTORIZE(negate)
+VECTORIZE(absolute)
+VECTORIZE(multiply_low)
+VECTORIZE(multiply_add_low)
+VECTORIZE(multiply_wide)
+VECTORIZE(multiply_add_wide)
+
+enum { NARROW = INTEGERS & ~INTEGERS_64, CARRIED = INTEGERS_32 | INTEGERS_64, PAIRS = T(U16X2) | T(S16X2) };
+
+const Opcode ptx_integer_opcodes[] = {
+    {"add", "dtt", INTEGERS, 0, VECTORIZED(lane_add)},
+    {"add", "dtt", T(S32), MOD_SAT, .lane = add_saturated},
+    {"add", "dtt", PAIRS, 0, .lane = add_pairs},
+    {"sub", "dtt", INTEGERS, 0, VECTORIZED(subtract)},
+    {"sub", "dtt", T(S32), MOD_SAT, .lane = subtract_saturated},
+    {"neg", "dt", SIGNED, 0, VECTORIZED(negate)},
+    {"abs", "dt", SIGNED, 0, VECTORIZED(absolute)},
+    {"min", "dtt", INTEGERS, 0, VECTORIZED(lane_min)},
+    {"min", "dtt", PAIRS | T(S32), MOD_RELU, .lane = min_pairs},
+    {"max", "dtt", INTEGERS, 0, VECTORIZED(lane_max)},
+    {"max", "dtt", PAIRS | T(S32), MOD_RELU, .lane = max_pairs},
+    {"mul.lo", "dtt", INTEGERS, 0, VECTORIZED(multiply_low)},
+    {"mul.hi", "dtt", INTEGERS, 0, .lane = multiply_high},
+    {"mul.wide", "dtt", NARROW, 0, VECTORIZED(multiply_wide)},
+    {"mad.lo", "dttt", INTEGERS, 0, VECTORIZED(multiply_add_low)},
+    {"mad.hi", "dttt", INTEGERS, 0, .lane = multiply_add_high},
+    {"mad.wide", "dttw", NARROW, 0, VECTORIZED(multiply_add_wide)},
+    {"mul24.lo", "dtt", INTEGERS_32, 0, .lane = multiply_24_low},
+    {"mul24.hi", "dtt", INTEGERS_32, 0, .lane = multiply_24_high},
+    {"mad24.lo", "dttt", INTEGERS_32, 0, .lane = multiply_24_low},
+    {"mad24.hi", "dttt", INTEGERS_32, 0, .lane = multiply_24_high},
+    {"div", "dtt", INTEGERS, 0, .lane = divide},
+    {"rem", "dtt", INTEGERS, 0, .lane = remainder_of},
+    {"sad", "dttt", INTEGERS, 0, .lane = add_distance},
+    {"dp4a", "duuu", INTEGERS_32, 0, .lane = dot_4, .source_types = INTEGERS_32},
+    {"dp2a.lo", "duuu", INTEGERS_32, 0, .lane = dot_2_low, .source_types = INTEGERS_32},
+    {"dp2a.hi", "duuu", INTEGERS_32, 0, .lane = dot_2_high, .source_types = INTEGERS_32},
+    {"vabsdiff4", "duuu", INTEGERS_32, 0, .lane = byte_distances},
+    {"vabsdiff4.add", "duuu", INTEGERS_32, 0, .lane = add_byte_distances},
+    {"add.cc", "dtt", CARRIED, 0, .lane = first_source, .execute = with_carry},
+    {"addc", "dtt", CARRIED, 0, .lane = first_source, .execute = with_carry},
+    {"addc.cc", "dtt", CARRIED, 0, .lane = first_source, .execute = with_carry},
+    {"sub.cc", "dtt", CARRIED, 0, .lane = first_source, .execute = with_carry},
+    {"subc", "dtt", CARRIED, 0, .lane = first_source, .execute = with_carry},
+    {"subc.cc", "dtt", CARRIED, 0, .lane = first_source, .execute = with_carry},
+    {"mad.lo.cc", "dttt", CARRIED, 0, .lane = multiply_low, .execute = with_carry},
+    {"mad.hi.cc", "dttt", CARRIED, 0, .lane = multiply_high, .execute = with_carry},
+    {"madc.lo", "dttt", CARRIED, 0, .lane = multiply_low, .execute = with_carry},
+    {"madc.hi", "dttt", CARRIED, 0, .lane = multiply_high, .execute = with_carry},
+    {"madc.lo.cc", "dttt", CARRIED, 0, .lane = multiply_low, .execute = with_carry},
+    {"madc.hi.cc", "dttt", CARRIED, 0, .lane = multiply_high, .execute = with_carry},
+    {0},
+};

@@ -1,0 +1,110 @@
+// The instruction set, as tables. Each op_*.c file has the handlers and the table for one family.
+//
+// An instruction gets the first row that fits its name, types, modifiers and operands. So a quick row
+// for a common form stands before the general one, and what fits no row is unsupported.
+#pragma once
+
+#include "ptx/module.h"
+
+enum { WARP_SIZE = 32, MAX_INPUTS = 4 };
+
+// One thread's source operands, in order.
+typedef struct {
+    const Mode *mode;
+    uint64_t a, b, c, d;
+} Inputs;
+
+// A source operand for several warps. A value that all threads share is one warp long, with step 0.
+typedef struct {
+    const uint64_t *lanes;
+    size_t step;
+} Column;
+
+typedef uint64_t LaneFunction(const Inputs *x);
+typedef void WarpsFunction(const Mode *mode, uint64_t *results, const Column *sources, uint32_t warp_count);
+typedef double RealFunction(const Mode *mode, double a, double b, double c);
+
+typedef struct Meeting Meeting;
+typedef void MeetingFunction(const Meeting *meeting, uint32_t lane);
+
+typedef enum { FLOW_ON, FLOW_BRANCH, FLOW_TABLE, FLOW_END } Flow;
+
+struct Opcode {
+    const char *name; // the mnemonic without its types and modifiers
+
+    // A letter for each operand. Those after a '?' may be left out.
+    //   d result    e result or pair d|p    D result or vector of results
+    //   t source of the first type          s of the last type    V one or a vector, of the first type
+    //   u 32-bit source    w 64-bit source    p predicate    n address or source of the first type
+    //   a [address]    x special register    l label    j jump table    * a call's operands
+    const char *operands;
+    uint32_t types;     // the first type, or 0 for none
+    uint32_t modifiers; // those allowed
+
+    LaneFunction *lane;   // the result for one thread
+    WarpsFunction *warps; // optional: the same for whole warps
+    RealFunction *real;   // what a floating-point `lane` applies
+    MeetingFunction *meet;
+    void (*execute)(Block *block, const Instruction *in); // ptx_compute if NULL
+
+    uint32_t source_types; // the last type, where there are two
+    Flow flow;
+};
+
+// Each ends with a row of zeros.
+extern const Opcode ptx_integer_opcodes[], ptx_bit_opcodes[], ptx_float_opcodes[], ptx_compare_opcodes[],
+    ptx_convert_opcodes[], ptx_move_opcodes[], ptx_memory_opcodes[], ptx_atomic_opcodes[],
+    ptx_control_opcodes[], ptx_call_opcodes[], ptx_barrier_opcodes[], ptx_warp_opcodes[],
+    ptx_special_opcodes[];
+extern const Opcode *const ptx_opcode_tables[]; // ends with NULL
+extern const Opcode ptx_unsupported_opcode;
+
+// Adds one word of a mnemonic, such as "ftz", to `mode` or else to the opcode's `name`.
+void ptx_add_word(Mode *mode, GString *name, const char *word, size_t length);
+void ptx_set_types(Mode *mode, Type type, Type source_type);
+
+const GPtrArray *ptx_opcodes_named(const char *name); // or NULL
+bool ptx_opcode_allows(const Opcode *opcode, const Mode *mode);
+
+int ptx_special_named(const char *name); // such as "%tid.x"; or -1
+
+// Compiles a function once for each generation of x86 vector unit. The loader picks one.
+#if defined(__x86_64__) && !defined(__clang__) && __GNUC__ >= 12
+#define VECTOR_CLONES __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#elif defined(__x86_64__) && !defined(__clang__)
+#define VECTOR_CLONES __attribute__((target_clones("avx2", "default")))
+#else
+#define VECTOR_CLONES
+#endif
+
+// A result may be the very register that a source is, but lanes never depend on each other.
+#ifdef __clang__
+#define INDEPENDENT_LANES
+#else
+#define INDEPENDENT_LANES _Pragma("GCC ivdep")
+#endif
+
+INLINE void apply_to_warps(LaneFunction *function, const Mode *shared_mode, uint64_t *results,
+                           const Column *sources, uint32_t warp_count)
+{
+    const Mode mode = *shared_mode; // a copy that stores to `results` cannot change
+    const Column a = sources[0], b = sources[1], c = sources[2];
+    for (size_t warp = 0; warp < warp_count; warp++) {
+        INDEPENDENT_LANES
+        for (size_t lane = 0; lane < WARP_SIZE; lane++) {
+            Inputs x = {&mode, a.lanes[warp * a.step + lane], b.lanes[warp * b.step + lane],
+                        c.lanes[warp * c.step + lane], 0};
+            results[warp * WARP_SIZE + lane] = function(&x);
+        }
+    }
+}
+
+// VECTORIZE(f) makes a vectorised loop out of the lane function f, of three sources at most.
+// It also runs on idle lanes, so f must be safe on any input. VECTORIZED(f) puts both in a row.
+#define VECTORIZE(function)                                                                                  \
+    VECTOR_CLONES static void function##_warps(const Mode *mode, uint64_t *results, const Column *sources,   \
+                                               uint32_t warp_count)                                          \
+    {                                                                                                        \
+        apply_to_warps(function, mode, results, sources, warp_count);                                        \
+    }
+#define VECTORIZED(function) .lane = (function), .warps = function##_warps

@@ -1,0 +1,229 @@
+// Chooses which of a block's threads run next, and runs them.
+//
+// A branch may split a group. The group that is furthest behind always goes first, so the others wait
+// for it where their paths join, and there they merge. A group that loops while it waits for memory to
+// change yields to the rest, so a spin lock makes progress even inside one warp.
+#include "ptx/block.h"
+
+enum {
+    PATIENCE = 1 << 16,  // a group yields after this many trips round a loop,
+    POLLING_COST = 256,  // of which one that polls memory counts this many
+    MAX_IDLE_ROUNDS = 8, // a block gives way after all its threads have yielded this often
+};
+
+// Lower goes first: deeper calls, then lower ranks. Equal means the same place.
+static uint64_t priority(const Group *group)
+{
+    return (uint64_t)~group->depth << 32 | group->next->rank;
+}
+
+static bool is_waiting(GroupState state)
+{
+    return state == AT_BARRIER || state == AT_MEETING;
+}
+
+static void add_group(Block *block, const Threads *threads, const Instruction *next, uint32_t depth,
+                      GroupState state)
+{
+    for (uint32_t i = 0; i < block->group_count; i++) {
+        Group *group = &block->groups[i];
+        if (group->next == next && group->depth == depth && group->state == state) {
+            threads_add_all(&group->threads, threads);
+            return;
+        }
+    }
+    if (block->group_count == block->group_capacity) {
+        block->group_capacity = 2 * block->group_capacity + 4;
+        block->groups = g_renew(Group, block->groups, block->group_capacity);
+    }
+    Group *group = &block->groups[block->group_count++];
+    group->next = next;
+    group->depth = depth;
+    group->state = state;
+    group->threads = *threads;
+}
+
+static void remove_group(Block *block, uint32_t index)
+{
+    if (index != --block->group_count)
+        block->groups[index] = block->groups[block->group_count];
+}
+
+// Moves threads out of the running group.
+void ptx_send(Block *block, const Threads *threads, const Instruction *next, uint32_t depth, GroupState state)
+{
+    if (threads->warps == 0)
+        return;
+    add_group(block, threads, next, depth, state);
+    threads_remove_all(&block->running.threads, threads);
+    block->interrupted = true;
+}
+
+// Makes those of `threads` that wait at a barrier or a meeting ready.
+void ptx_wake(Block *block, const Threads *threads)
+{
+    for (uint32_t i = block->group_count; i-- > 0;) {
+        Group group = block->groups[i];
+        Threads woken = threads_in_both(&group.threads, threads);
+        if (!is_waiting(group.state) || woken.warps == 0)
+            continue;
+        threads_remove_all(&block->groups[i].threads, &woken);
+        if (block->groups[i].threads.warps == 0)
+            remove_group(block, i);
+        add_group(block, &woken, group.next, group.depth, READY);
+        block->interrupted = true;
+    }
+}
+
+// exit;
+void ptx_exit(Block *block, G_GNUC_UNUSED const Instruction *in)
+{
+    threads_remove_all(&block->alive, block->active);
+    threads_remove_all(&block->running.threads, block->active);
+    block->interrupted = true;
+}
+
+// Called on each trip round a loop.
+static bool should_yield(Block *block)
+{
+    bool changed = block->changes_seen != block->grid->changes;
+    block->changes_seen = block->grid->changes;
+    block->loop_cost += !block->polled ? 1 : changed ? POLLING_COST : PATIENCE;
+    block->polled = false;
+    if (block->loop_cost < PATIENCE)
+        return false;
+    block->loop_cost = 0;
+    return true;
+}
+
+void ptx_jump(Block *block, const Threads *threads, const Instruction *target)
+{
+    bool yields = target->rank <= block->current->rank && should_yield(block);
+    if (threads == &block->running.threads && !yields)
+        block->running.next = target;
+    else
+        ptx_send(block, threads, target, block->running.depth, yields ? YIELDED : READY);
+}
+
+// The index of the ready group that goes first, or -1.
+static int first_ready(const Block *block)
+{
+    int best = -1;
+    for (uint32_t i = 0; i < block->group_count; i++)
+        if (block->groups[i].state == READY &&
+            (best < 0 || priority(&block->groups[i]) < priority(&block->groups[best])))
+            best = (int)i;
+    return best;
+}
+
+static void execute(Block *block, const Instruction *in)
+{
+    Threads selected;
+    block->current = in;
+    block->active = &block->running.threads;
+    block->all_active = block->group_count == 0;
+    if (in->guard != REGISTER_ZERO) {
+        const Register *guard = &block->registers[in->guard];
+        if (!guard->varying && (guard->value != 0) == in->guard_negated)
+            return;
+        if (guard->varying && !ptx_select(&selected, block->active, guard, in->guard_negated)) {
+            if (selected.warps == 0)
+                return;
+            block->active = &selected;
+            block->all_active = false;
+        }
+    }
+    in->execute(block, in);
+    block->active = &block->running.threads;
+}
+
+// Runs until the group changes, or gets as far as `limit`.
+static void run_group(Block *block, uint64_t limit)
+{
+    Group *group = &block->running;
+    PtxResult *result = &block->grid->result;
+    uint64_t warps = __builtin_popcount(group->threads.warps), issued = 0;
+    uint64_t allowed = block->grid->launch->max_steps - result->steps;
+    block->registers = registers_of(block, group->next);
+    block->interrupted = false;
+    do {
+        if (issued + warps > allowed) {
+            block->current = group->next;
+            ptx_stop(block, PTX_OUT_OF_STEPS, threads_from(&group->threads, 0),
+                     "still running after %" G_GUINT64_FORMAT " steps", result->steps + issued);
+            break;
+        }
+        issued += warps;
+        block->clock.cycles += CYCLES_PER_INSTRUCTION;
+        execute(block, group->next++);
+    } while (!block->interrupted && priority(group) < limit);
+    result->steps += issued;
+}
+
+// Gives every group that yielded another turn. Returns false if there is none.
+static bool start_round(Block *block)
+{
+    bool any = false;
+    for (uint32_t i = 0; i < block->group_count; i++) {
+        if (block->groups[i].state == YIELDED) {
+            block->groups[i].state = READY;
+            any = true;
+        }
+    }
+    return any;
+}
+
+static void report_deadlock(Block *block)
+{
+    const Group *group = &block->groups[0];
+    block->current = group->next - 1;
+    ptx_stop(block, PTX_DEADLOCK, threads_from(&group->threads, 0), "some threads never reach this %s",
+             group->state == AT_BARRIER ? "barrier" : "warp operation");
+}
+
+// No group is ready. Returns false if the block should give way to others.
+static bool unblock(Block *block)
+{
+    ptx_release_meetings(block);
+    ptx_release_barriers(block);
+    bool released = first_ready(block) >= 0, yielded = start_round(block);
+    if (!released && !yielded)
+        report_deadlock(block);
+    return !yielded || ++block->idle_rounds % MAX_IDLE_ROUNDS != 0;
+}
+
+// Makes the running group the one that goes first, merging it with any at the same place.
+// Returns the priority of the next in line.
+static uint64_t choose(Block *block)
+{
+    Group *running = &block->running;
+    for (int best = first_ready(block); best >= 0; best = first_ready(block)) {
+        Group *other = &block->groups[best];
+        if (running->threads.warps == 0) {
+            *running = *other;
+            remove_group(block, best);
+        } else if (priority(other) == priority(running)) {
+            threads_add_all(&running->threads, &other->threads);
+            remove_group(block, best);
+        } else if (priority(other) < priority(running)) {
+            Group overtaken = *running;
+            *running = *other;
+            *other = overtaken;
+        } else {
+            return priority(other);
+        }
+    }
+    return UINT64_MAX;
+}
+
+bool ptx_block_run(Block *block)
+{
+    while (block->alive.warps != 0 && !has_stopped(block)) {
+        uint64_t limit = choose(block);
+        if (block->running.threads.warps != 0)
+            run_group(block, limit);
+        else if (!unblock(block))
+            return false;
+    }
+    return true;
+}
