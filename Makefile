@@ -1,0 +1,47 @@
+# make lab3 grade     grade your lab 3 (SOLUTION=1 the reference, SRC=path another file, DEVICE=gpu|sim)
+# make lab3           only compile it; the first time, this creates your file from the skeleton
+# make grade          grade every lab
+# make                build build/bin/streamlab
+# make test           run the kit's own tests
+# make lint           check the kit's format and style
+# make clean          remove what was built; your lab files stay
+
+BUILD ?= build
+MAKEFLAGS += --no-print-directory
+.DELETE_ON_ERROR:
+.SUFFIXES:
+.PHONY: all grade test lint clean help
+
+all:
+
+help:
+	@sed -n 's/^# \(make\)/\1/p' Makefile
+
+clean:
+	rm -rf $(BUILD)
+
+ifneq ($(filter-out clean help,$(or $(MAKECMDGOALS),all)),)
+include autograder/kit.mk
+include autograder/tests/tests.mk
+endif
+
+# A lab is named by its number: labs/lab3-events is lab3.
+LABS := $(foreach lab,$(LAB_FOLDERS),$(firstword $(subst -, ,$(lab))))
+NAMED_LABS := $(filter $(LABS),$(MAKECMDGOALS))
+export SRC DEVICE
+LAB_FILE := $(if $(filter-out 0,$(SOLUTION)),--solution) $${SRC:+"$$SRC"}
+.PHONY: $(LABS)
+
+# The kit is built by a second make, so that the first build uses every core.
+.PHONY: kit
+kit:
+	@$(MAKE) -q all || { echo "Building the kit..." && $(MAKE) -s $(PARALLEL) all; }
+
+$(LABS): kit
+	@$(if $(filter grade,$(MAKECMDGOALS)),:,$(STREAMLAB) compile $@ $(LAB_FILE))
+
+# Lost points are status 1, and no failure of make's. Status 2 means that the kit could not judge.
+grade: kit
+	@status=0; for lab in $(or $(NAMED_LABS),$(LABS)); do \
+	    $(STREAMLAB) grade $$lab $(LAB_FILE) --device "$${DEVICE:-auto}" || [ $$? = 1 ] || status=2; \
+	done; exit $$status

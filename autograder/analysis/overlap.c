@@ -1,0 +1,204 @@
+// Tries each waiting line in turn: removes its edges, puts back what the data needs, and looks for freed
+// work.
+#include "analysis/overlap.h"
+
+#include "analysis/conflicts.h"
+
+// An operation is compared with this many before it. Work further apart could hardly overlap anyway.
+enum { WINDOW = 64 };
+
+typedef struct {
+    NodeId from;
+    NodeId to;
+} Need;
+
+typedef struct {
+    const Replay *replay;
+    GArray *needs;
+    GArray *work;      // NodeId of what ought to be free to overlap
+    GHashTable *timed; // nodes of the records whose time is read
+    SiteId site;       // the line on trial
+} Trial;
+
+static bool is_wait(const Edge *edge)
+{
+    return edge->strength <= STRENGTH_LIKELY &&
+           (edge->rule == RULE_HOST_WAIT || edge->rule == RULE_EVENT || edge->rule == RULE_BARRIER);
+}
+
+// A timing event in the default stream is there to cover the work before it.
+static bool is_on_trial(const Edge *edge, void *context)
+{
+    const Trial *trial = context;
+    return edge->site == trial->site && is_wait(edge) &&
+           !g_hash_table_contains(trial->timed, GUINT_TO_POINTER(edge->to));
+}
+
+static void add_need(const Access *earlier, const Access *later, void *context)
+{
+    Trial *trial = context;
+    g_array_append_val(trial->needs, ((Need){earlier->node, later->node}));
+}
+
+static StreamId stream_of(const Replay *replay, NodeId node)
+{
+    return replay_op(replay, replay_op_of(replay, node))->op.stream;
+}
+
+// Copies and memsets in the default stream are set-up and clean-up, which nobody expects to overlap.
+static bool should_overlap(const Replay *replay, const Record *op)
+{
+    bool in_legacy = trace_get(replay->trace, RECORD_STREAM, op->op.stream)->stream.type == STREAM_LEGACY;
+    return op->op.kind == OP_KERNEL || (!in_legacy && (op->op.kind == OP_COPY || op->op.kind == OP_MEMSET));
+}
+
+// Of `waits`, sorted by node, the last that lies between the need's two ends. 0 if none does.
+static NodeId last_wait_between(const Trial *trial, const GArray *waits, Need need)
+{
+    Clocks *likely = trial->replay->order->likely;
+    guint low = 0;
+    for (guint high = waits->len; low < high;) {
+        guint middle = low + (high - low) / 2;
+        if (g_array_index(waits, NodeId, middle) <= need.to)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    while (low-- > 0 && g_array_index(waits, NodeId, low) > replay_position(trial->replay, need.from)) {
+        NodeId wait = g_array_index(waits, NodeId, low);
+        if (clocks_before(likely, need.from, wait) && clocks_before(likely, wait, need.to))
+            return wait;
+    }
+    return 0;
+}
+
+// The edges that the line's waits must keep: wait -> GArray of what it still covers.
+static GHashTable *needed_edges(Trial *trial, const GArray *waits)
+{
+    g_autoptr(Clocks) without =
+        clocks_new(trial->replay->order->graph, (EdgeChoice){STRENGTH_LIKELY, is_on_trial, trial});
+    GHashTable *kept = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    for (guint i = 0; i < trial->needs->len; i++) {
+        Need need = g_array_index(trial->needs, Need, i);
+        gpointer wait = GUINT_TO_POINTER(
+            clocks_before(without, need.from, need.to) ? 0 : last_wait_between(trial, waits, need));
+        if (wait == NULL)
+            continue;
+        if (!g_hash_table_contains(kept, wait))
+            g_hash_table_insert(kept, wait, g_array_new(FALSE, FALSE, sizeof(NodeId)));
+        g_array_append_val(g_hash_table_lookup(kept, wait), need.from);
+    }
+    return kept;
+}
+
+// Returns how many operations the narrowed line would free, and the first pair.
+static uint64_t count_freed(Trial *trial, const GArray *waits, Need *pair)
+{
+    const Replay *replay = trial->replay;
+    g_autoptr(GHashTable) kept = needed_edges(trial, waits);
+    g_autoptr(Clocks) narrowed =
+        clocks_new(replay->order->graph, (EdgeChoice){STRENGTH_LIKELY, is_on_trial, trial, kept});
+    uint64_t freed = 0;
+    for (guint i = 0; i < trial->work->len; i++) {
+        NodeId b = g_array_index(trial->work, NodeId, i);
+        for (guint back = 1; back <= MIN(i, WINDOW); back++) {
+            NodeId a = g_array_index(trial->work, NodeId, i - back);
+            if (!clocks_before(narrowed, a, b) && clocks_before(replay->order->likely, a, b) &&
+                stream_of(replay, a) != stream_of(replay, b)) {
+                *pair = freed++ == 0 ? (Need){a, b} : *pair;
+                break;
+            }
+        }
+    }
+    return freed;
+}
+
+// Line -> the nodes where it waits, in order. Only a wait with work before and after it can be at fault.
+static GTree *waits_by_line(const Trial *trial, GCompareDataFunc compare)
+{
+    const Graph *graph = trial->replay->order->graph;
+    GTree *lines = g_tree_new_full(compare, NULL, NULL, (GDestroyNotify)g_array_unref);
+    for (EdgeId id = 1; id < graph->edges->len; id++) {
+        const Edge *edge = graph_edge(graph, id);
+        if (!is_wait(edge) || edge->site == 0)
+            continue;
+        GArray *waits = g_tree_lookup(lines, GUINT_TO_POINTER(edge->site));
+        if (waits == NULL && edge->to <= g_array_index(trial->work, NodeId, trial->work->len - 1))
+            g_tree_insert(lines, GUINT_TO_POINTER(edge->site),
+                          waits = g_array_new(FALSE, FALSE, sizeof(NodeId)));
+        if (waits != NULL && (waits->len == 0 || g_array_index(waits, NodeId, waits->len - 1) != edge->to))
+            g_array_append_val(waits, edge->to);
+    }
+    return lines;
+}
+
+static gint compare_sites(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer context)
+{
+    return (a > b) - (a < b);
+}
+
+typedef struct {
+    Trial *trial;
+    Words *words;
+    GPtrArray *findings;
+} Court;
+
+static gboolean try_line(gpointer site, gpointer waits, gpointer context)
+{
+    const Court *court = context;
+    Words *words = court->words;
+    court->trial->site = GPOINTER_TO_UINT(site);
+    Need pair;
+    uint64_t freed = count_freed(court->trial, waits, &pair);
+    if (freed > 0) {
+        const char *message = words_format(
+            words, "this line keeps %s in %s from overlapping %s in %s, though they share no data",
+            words_actor(words, pair.to), words_stream(words, stream_of(words->replay, pair.to)),
+            words_actor(words, pair.from), words_stream(words, stream_of(words->replay, pair.from)));
+        Finding *finding = overlap_describe(words, pair.from, pair.to, court->trial->site, message);
+        finding->count = freed;
+        words_file(words, court->findings, finding, pair.to);
+    }
+    return FALSE;
+}
+
+static bool spans_streams(const Trial *trial)
+{
+    for (guint i = 1; i < trial->work->len; i++)
+        if (stream_of(trial->replay, g_array_index(trial->work, NodeId, i)) !=
+            stream_of(trial->replay, g_array_index(trial->work, NodeId, 0)))
+            return true;
+    return false;
+}
+
+static void add_timing_needs(Trial *trial)
+{
+    FOR_EACH_STEP (step, trial->replay, RECORD_ELAPSED) {
+        for (int i = 0; i < 2; i++) {
+            NodeId record = order_op(trial->replay->order, step->bound[i])->end;
+            g_hash_table_add(trial->timed, GUINT_TO_POINTER(record));
+            g_array_append_val(trial->needs, ((Need){record, step->node}));
+        }
+    }
+}
+
+void overlap_report(Words *words, GPtrArray *findings)
+{
+    const Replay *replay = words->replay;
+    g_autoptr(GArray) needs = g_array_new(FALSE, FALSE, sizeof(Need));
+    g_autoptr(GArray) work = g_array_new(FALSE, FALSE, sizeof(NodeId));
+    g_autoptr(GHashTable) timed = g_hash_table_new(NULL, NULL);
+    Trial trial = {replay, needs, work, timed};
+    FOR_EACH_STEP (step, replay, RECORD_OP) {
+        if (should_overlap(replay, step->record))
+            g_array_append_val(work, step->node);
+    }
+    if (!spans_streams(&trial))
+        return;
+    g_autoptr(GTree) lines = waits_by_line(&trial, compare_sites);
+    if (g_tree_nnodes(lines) == 0)
+        return;
+    conflicts_visit(replay, add_need, &trial);
+    add_timing_needs(&trial);
+    g_tree_foreach(lines, try_line, &(Court){&trial, words, findings});
+}

@@ -1,0 +1,68 @@
+// A trace with its order graph rebuilt, and indexed for the questions that the analysis and the rubric ask.
+#pragma once
+
+#include "order/order.h"
+#include "trace/trace.h"
+
+typedef struct {
+    NodeId node;
+    SiteId site;
+    AccessMode mode;
+    RangeSet bytes; // borrowed from the trace
+} Access;
+
+// A record, and where it stands in the graph. One that makes no node stands at the latest node before it.
+typedef struct {
+    const Record *record;
+    NodeId node;
+    OpId bound[2]; // the records that an event wait or query (first) or an elapsed time (both) was bound to
+} Step;
+
+typedef struct {
+    const Record *record;
+    NodeId first;
+    NodeId end;       // one past its last node
+    SiteId call_site; // the first line of the student's function
+} Scenario;
+
+typedef struct {
+    const Trace *trace;
+    Order *order;
+    GArray *steps[RECORD_KIND_COUNT]; // Step, in the order of the trace; none for accesses
+    GArray *accesses;                 // Access, sorted by node
+    GArray *scenarios;
+    GPtrArray *records; // by NodeId: the record that made the node
+} Replay;
+
+Replay *replay_new(const Trace *trace);
+void replay_free(Replay *replay);
+
+static inline const Step *replay_step(const Replay *replay, RecordKind kind, guint index)
+{
+    return &g_array_index(replay->steps[kind], Step, index);
+}
+
+#define FOR_EACH_STEP(step, replay, kind)                                                                    \
+    for (const Step *(step) = (const Step *)(replay)->steps[kind]->data;                                     \
+         (step) != NULL && (step) != replay_step(replay, kind, (replay)->steps[kind]->len); (step)++)
+
+static inline const Record *replay_op(const Replay *replay, OpId op)
+{
+    return trace_get(replay->trace, RECORD_OP, op);
+}
+
+// The accesses of one node lie side by side.
+const Access *replay_accesses(const Replay *replay, NodeId node, guint *count);
+
+// The operation that a node is, or the callback whose body it is in. 0 for a host thread's node.
+OpId replay_op_of(const Replay *replay, NodeId node);
+
+// Where the node stands in the program: for stream work, the call that submitted it.
+NodeId replay_position(const Replay *replay, NodeId node);
+
+const Scenario *replay_scenario(const Replay *replay, NodeId node); // or NULL
+
+// The record of the buffer that held `address`, or its guard space, at `node`. Or NULL.
+const Record *replay_buffer(const Replay *replay, uint64_t address, NodeId node);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Replay, replay_free)

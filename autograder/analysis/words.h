@@ -1,0 +1,44 @@
+// Puts the things in a trace into the student's own words: their variables, their lines.
+// The strings that come back live as long as the Words.
+#pragma once
+
+#include "analysis/findings.h"
+#include "analysis/replay.h"
+#include "analysis/sources.h"
+
+typedef struct {
+    const Replay *replay;
+    Sources *sources;
+    GStringChunk *strings;
+    GHashTable *names; // record -> its object's name
+} Words;
+
+Words *words_new(const Replay *replay, Sources *sources);
+void words_free(Words *words);
+
+G_GNUC_PRINTF(2, 3) const char *words_format(Words *words, const char *format, ...);
+
+const char *words_stream(Words *words, StreamId stream); // "stream `copy`", "the default stream"
+const char *words_event(Words *words, EventId event);    // "`ready`"
+
+// "d_in". Memory that CUDA did not allocate takes its name from the call of `op`.
+const char *words_buffer(Words *words, uint64_t address, NodeId node, OpId op);
+
+// "d_in, bytes 0-4095"
+const char *words_bytes(Words *words, const RangeSet *bytes, NodeId node, OpId op);
+
+const char *words_actor(Words *words, NodeId node);   // "`scale`", "the copy", "the host"
+const char *words_call(Words *words, NodeId node);    // "kernel scale", "cudaMemcpyAsync"
+const char *words_line(Words *words, SiteId site);    // "line 41", "the call of your function"
+const char *words_line_of(Words *words, NodeId node); // the same for the call that made the node
+const char *words_actor_at(Words *words, NodeId node,
+                           SiteId site); // "the copy at line 41", "the caller's copy"
+
+// Adds a line to a finding. With no `what`, the line is only mentioned.
+void words_locate(Words *words, Finding *finding, NodeId node, SiteId site, const char *what);
+Location *words_location(Words *words, SiteId site);
+
+// Files the finding under the scenario that `node` is in.
+void words_file(Words *words, GPtrArray *findings, Finding *finding, NodeId node);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Words, words_free)

@@ -1,0 +1,81 @@
+#include "api/call.h"
+
+#include "api/unsupported.h"
+#include "base/text.h"
+#include "host/sites.h"
+#include "runtime/scheduler.h"
+#include "runtime/stop.h"
+#include "trace/writer.h"
+
+#include <errno.h>
+#include <string.h>
+
+_Thread_local ApiState api;
+
+static cudaError_t fail(FailureKind kind, cudaError_t error, const char *reason)
+{
+    g_autofree char *text = g_strdup_printf("%s: %s", cudaGetErrorName(error), reason);
+    runtime_record((Record){RECORD_FAILURE, .site = api.site, .name = trace_string(api.call),
+                            .payload_bytes = strlen(text) + 1, .failure.kind = kind},
+                   text);
+    return api.last_error = error;
+}
+
+cudaError_t api_fail(cudaError_t error, const char *reason, ...)
+{
+    g_autofree char *text = TEXT_FORMAT(reason);
+    return fail(FAILURE_API, error, text);
+}
+
+cudaError_t api_fail_on_device(cudaError_t error, const char *reason, ...)
+{
+    g_autofree char *text = TEXT_FORMAT(reason);
+    return fail(FAILURE_WRONG_DEVICE, error, text);
+}
+
+cudaError_t api_decline(cudaError_t error)
+{
+    return api.last_error = error;
+}
+
+void api_unsupported(const char *what)
+{
+    stop_program(STOP_LIMIT, api.site, "the kit does not support %s", what);
+}
+
+ApiScope api_enter(const char *call, const void *caller)
+{
+    ApiScope scope = {host_leave_program(), errno, cudaSuccess};
+    if (host_self == NULL || stop_is_forked())
+        stop_program(STOP_LIMIT, 0, "%s is called from a process or thread that the kit cannot watch", call);
+    api.call = call;
+    api.site = sites_innermost(host_self, api.per_thread_caller != NULL ? api.per_thread_caller : caller);
+    runtime_lock();
+    if (host_self->is_callback)
+        scope.refusal =
+            fail(FAILURE_IN_CALLBACK, cudaErrorNotPermitted, "no CUDA call is allowed in a callback");
+    else if (scheduler_sticky_error() != cudaSuccess)
+        scope.refusal = api_decline(scheduler_sticky_error());
+    return scope;
+}
+
+void api_leave(ApiScope *scope)
+{
+    scheduler_let_callbacks_run();
+    runtime_unlock();
+    api.per_thread_caller = NULL;
+    errno = scope->program_errno;
+    host_resume(&scope->resume);
+}
+
+cudaError_t api_wait(WaitTarget target, uint32_t id, WaitKind kind)
+{
+    cudaError_t error = scheduler_wait(target, id, kind, api.site, api.call);
+    return error == cudaSuccess ? error : api_decline(error);
+}
+
+int unsupported_call(const char *name, const void *caller)
+{
+    API_CALL_AS(name, caller);
+    api_unsupported(name);
+}

@@ -1,0 +1,11 @@
+// What the other calls need to know of the devices' settings.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+// Is cudaDeviceSyncMemops set on the current device?
+bool device_syncs_memory_calls(void);
+
+// Bit mask: the device itself and the peers whose memory its kernels may use.
+uint32_t device_reach(int device);

@@ -1,0 +1,230 @@
+#include "build/build.h"
+
+#include "base/text.h"
+#include "build/toolchain.h"
+#include "runner/protocol.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { MAX_SOURCE_BYTES = 4 << 20, COMPILE_SECONDS = 300, MAX_MESSAGE_BYTES = 16 << 10 };
+
+#define LOG_FILE "compiler.log"
+#define DEFINES_FILE "defines.h"
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+// Without these, gcc would inline some of libc's functions past our hooks.
+#define HOST_FLAGS                                                                                           \
+    "-fPIC,-O0,-fsanitize=thread,-fno-builtin,-U_FORTIFY_SOURCE,-fno-omit-frame-pointer,-Wno-tsan"
+
+typedef struct {
+    Workspace *workspace;
+    const BuildRequest *request;
+    GString *messages;
+    GPtrArray *renames; // pairs: a name of ours, and the user's for it
+} Builder;
+
+G_GNUC_PRINTF(3, 4) static BuildStatus refuse(Builder *builder, BuildStatus status, const char *format, ...)
+{
+    g_autofree char *message = TEXT_FORMAT(format);
+    g_string_append_printf(builder->messages, "%s\n", message);
+    return status;
+}
+
+static BuildStatus write_file(Builder *builder, const char *name, const GString *text)
+{
+    g_autofree char *path = workspace_path(builder->workspace, name);
+    g_autoptr(GError) error = NULL;
+    return g_file_set_contents(path, text->str, (gssize)text->len, &error)
+               ? BUILD_DONE
+               : refuse(builder, BUILD_IMPOSSIBLE, "%s", error->message);
+}
+
+static void add_rename(Builder *builder, const char *ours, const char *path)
+{
+    g_ptr_array_add(builder->renames, g_strdup(ours));
+    g_ptr_array_add(builder->renames, text_short_path(path));
+}
+
+static BuildStatus link_folder(Builder *builder, const char *folder, const char *name)
+{
+    g_autofree char *real = realpath(folder, NULL), *link = workspace_path(builder->workspace, name);
+    if (real == NULL || symlink(real, link) != 0)
+        return refuse(builder, BUILD_IMPOSSIBLE, "cannot use the folder %s: %s", folder, g_strerror(errno));
+    g_autofree char *ours = g_strconcat(name, "/", NULL), *theirs = g_strconcat(real, "/", NULL);
+    add_rename(builder, ours, theirs);
+    return BUILD_DONE;
+}
+
+static BuildStatus read_source(Builder *builder, const char *file, char **text)
+{
+    struct stat status;
+    gsize size;
+    g_autoptr(GError) error = NULL;
+    if (stat(file, &status) != 0)
+        return refuse(builder, BUILD_IMPOSSIBLE, "cannot read %s: %s", file, g_strerror(errno));
+    if (!S_ISREG(status.st_mode))
+        return refuse(builder, BUILD_IMPOSSIBLE, "%s is not a file", file);
+    if (status.st_size > MAX_SOURCE_BYTES)
+        return refuse(builder, BUILD_IMPOSSIBLE, "%s is larger than %d MiB, the limit for a source file",
+                      file, MAX_SOURCE_BYTES >> 20);
+    if (!g_file_get_contents(file, text, &size, &error))
+        return refuse(builder, BUILD_IMPOSSIBLE, "%s", error->message);
+    if (strlen(*text) != size)
+        return refuse(builder, BUILD_IMPOSSIBLE,
+                      "%s is not plain text. If it was saved as UTF-16 (\"Unicode\"), save it as UTF-8.",
+                      file);
+    return BUILD_DONE;
+}
+
+// A #line directive names a link to the original, so that lines can be traced back to it.
+static BuildStatus copy_source(Builder *builder, const char *file, const char *name, Sources *sources)
+{
+    g_autofree char *text = NULL;
+    BuildStatus status = read_source(builder, file, &text);
+    if (status != BUILD_DONE)
+        return status;
+    const char *code = g_str_has_prefix(text, BYTE_ORDER_MARK) ? text + strlen(BYTE_ORDER_MARK) : text;
+    g_autofree char *real = realpath(file, NULL), *link = workspace_path(builder->workspace, name),
+                    *alias = g_strconcat(link, ".source", NULL);
+    if (real == NULL || symlink(real, alias) != 0)
+        return refuse(builder, BUILD_IMPOSSIBLE, "cannot use %s: %s", file, g_strerror(errno));
+    sources_add(sources, real, code);
+    add_rename(builder, alias, real);
+    add_rename(builder, name, real);
+    g_autoptr(GString) copy = g_string_new(NULL);
+    g_string_printf(copy, "#line 1 \"%s\"\n%s\n", alias, code);
+    return write_file(builder, name, copy);
+}
+
+static BuildStatus write_defines(Builder *builder)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    const GPtrArray *defines = builder->request->defines;
+    for (guint i = 0; defines != NULL && i < defines->len; i++) {
+        const char *define = defines->pdata[i], *equals = strchr(define, '=');
+        g_string_append_printf(text, "#define %.*s %s\n", (int)strcspn(define, "="), define,
+                               equals != NULL ? equals + 1 : "1");
+    }
+    return write_file(builder, DEFINES_FILE, text);
+}
+
+static BuildStatus run_tool(Builder *builder, GPtrArray *argv)
+{
+    g_ptr_array_add(argv, NULL);
+    g_autoptr(GError) error = NULL;
+    GPid process = workspace_start(
+        builder->workspace,
+        (Command){(const char *const *)argv->pdata, .in_folder = true, .output = LOG_FILE}, &error);
+    if (process == 0)
+        return refuse(builder, BUILD_IMPOSSIBLE, "%s. Run `make` to set the tools up again.", error->message);
+    int status = workspace_wait(builder->workspace, process, COMPILE_SECONDS);
+    g_autofree char *path = workspace_path(builder->workspace, LOG_FILE), *log = NULL;
+    if (g_file_get_contents(path, &log, NULL, NULL))
+        g_string_append_len(builder->messages, log, (gssize)strnlen(log, MAX_MESSAGE_BYTES));
+    if (status == TIMED_OUT)
+        return refuse(builder, BUILD_IMPOSSIBLE, "the compiler did not finish within %d seconds",
+                      COMPILE_SECONDS);
+    // A tool that is killed, or that finds the disk full, says nothing about the source.
+    bool tool_failed =
+        !WIFEXITED(status) ||
+        g_regex_match_simple("No space left on device|died due to signal|internal compiler error|nvcc fatal",
+                             builder->messages->str, 0, 0);
+    return status == 0 ? BUILD_DONE : tool_failed ? BUILD_IMPOSSIBLE : BUILD_REJECTED;
+}
+
+G_GNUC_PRINTF(2, 3) static void add_argument(GPtrArray *argv, const char *format, ...)
+{
+    g_ptr_array_add(argv, TEXT_FORMAT(format));
+}
+
+static GPtrArray *new_command(const char *const *arguments)
+{
+    GPtrArray *argv = g_ptr_array_new_with_free_func(g_free);
+    for (; *arguments != NULL; arguments++)
+        g_ptr_array_add(argv, g_strdup(*arguments));
+    return argv;
+}
+
+static GPtrArray *compile_command(const BuildRequest *request, guint index, const char *name)
+{
+    GPtrArray *argv = new_command(
+        (const char *[]){TOOL_NVCC, "-ccbin", TOOL_HOST_CXX, "-c", name, "-g", "-lineinfo", "--no-compress",
+                         "-Wno-deprecated-gpu-targets", "-Xcompiler", HOST_FLAGS, NULL});
+    add_argument(argv, "-arch=compute_%s",
+                 request->architecture != NULL ? request->architecture : BASE_ARCHITECTURE);
+    if (request->standard != NULL && !g_str_has_suffix(name, ".c"))
+        add_argument(argv, "-std=%s", request->standard);
+    if (request->per_thread_stream)
+        add_argument(argv, "--default-stream=per-thread");
+    if (request->no_fused_multiply_add)
+        add_argument(argv, "-fmad=false");
+    if (request->defines != NULL && request->defines->len > 0)
+        add_argument(argv, "-Xcompiler=-imacros," DEFINES_FILE);
+    if (!request->is_lab)
+        add_argument(argv, "-Xcompiler=-iquote,streamlab-beside-%u", index);
+    for (guint i = 0; i < request->include_folders->len; i++)
+        add_argument(argv, "-Istreamlab-include-%u", i);
+    return argv;
+}
+
+// nvcc goes by the extension, and knows only these.
+static const char *extension_for(const BuildRequest *request, const char *file)
+{
+    static const char *const extensions[] = {".c", ".cc", ".cpp", ".cxx"};
+    for (size_t i = 0; i < G_N_ELEMENTS(extensions) && !request->is_lab; i++)
+        if (g_str_has_suffix(file, extensions[i]))
+            return extensions[i];
+    return ".cu";
+}
+
+static BuildStatus compile(Builder *builder, guint index, Sources *sources)
+{
+    const char *file = builder->request->files->pdata[index];
+    g_autofree char *name =
+        g_strdup_printf("streamlab-source-%u%s", index, extension_for(builder->request, file));
+    g_autofree char *folder = g_path_get_dirname(file),
+                    *beside = g_strdup_printf("streamlab-beside-%u", index);
+    g_autoptr(GPtrArray) argv = compile_command(builder->request, index, name);
+    BuildStatus status = copy_source(builder, file, name, sources);
+    if (status == BUILD_DONE && !builder->request->is_lab)
+        status = link_folder(builder, folder, beside);
+    return status == BUILD_DONE ? run_tool(builder, argv) : status;
+}
+
+// Neither the CUDA runtime nor ThreadSanitizer's is linked: the runner supplies both.
+static BuildStatus link_program(Builder *builder)
+{
+    g_autoptr(GPtrArray) argv = new_command(
+        (const char *[]){TOOL_HOST_CXX, "-shared", "-pthread", "-Wl,-Bsymbolic", "-o", PROGRAM_FILE, NULL});
+    for (guint i = 0; i < builder->request->files->len; i++)
+        add_argument(argv, "streamlab-source-%u.o", i);
+    return run_tool(builder, argv);
+}
+
+static BuildStatus build_all(Builder *builder, Sources *sources)
+{
+    const BuildRequest *request = builder->request;
+    BuildStatus status = write_defines(builder);
+    for (guint i = 0; i < request->include_folders->len && status == BUILD_DONE; i++) {
+        g_autofree char *name = g_strdup_printf("streamlab-include-%u", i);
+        status = link_folder(builder, request->include_folders->pdata[i], name);
+    }
+    for (guint i = 0; i < request->files->len && status == BUILD_DONE; i++)
+        status = compile(builder, i, sources);
+    return status == BUILD_DONE ? link_program(builder) : status;
+}
+
+Build build_program(Workspace *workspace, const BuildRequest *request, Sources *sources)
+{
+    g_autoptr(GString) messages = g_string_new(NULL);
+    g_autoptr(GPtrArray) renames = g_ptr_array_new_with_free_func(g_free);
+    BuildStatus status = build_all(&(Builder){workspace, request, messages, renames}, sources);
+    for (guint i = 0; i < renames->len; i += 2)
+        text_replace(messages, renames->pdata[i], renames->pdata[i + 1]);
+    return (Build){status, g_strchomp(text_printable(messages->str, (gssize)messages->len))};
+}

@@ -1,0 +1,34 @@
+// Compiles a program into a library for the runner, with its host code instrumented and its PTX kept
+// readable.
+//
+// nvcc passes its arguments through a shell. So it sees none of the user's text: it works on copies of the
+// sources and on links to their folders, under names of ours.
+#pragma once
+
+#include "analysis/sources.h"
+#include "run/workspace.h"
+
+typedef struct {
+    GPtrArray *files;
+    GPtrArray *include_folders;
+    GPtrArray *defines; // NAME or NAME=VALUE
+    const char *standard;
+    const char *architecture; // "80" for compute_80
+    bool per_thread_stream;
+    bool no_fused_multiply_add;
+    bool is_lab; // one file, whatever its name, which sees the given folders and not its own
+} BuildRequest;
+
+typedef enum {
+    BUILD_DONE,
+    BUILD_REJECTED,   // the source is at fault
+    BUILD_IMPOSSIBLE, // a file cannot be read or is past a limit, or a tool does not run
+} BuildStatus;
+
+typedef struct {
+    BuildStatus status;
+    char *messages; // the compiler's, warnings too; or ours. To g_free().
+} Build;
+
+// Adds each file's text to `sources`, so that reports quote what was compiled.
+Build build_program(Workspace *workspace, const BuildRequest *request, Sources *sources);

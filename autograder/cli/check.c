@@ -1,0 +1,65 @@
+// streamlab check: builds and runs any program, and reports what its trace shows.
+#include "cli/commands.h"
+
+#include "analysis/analysis.h"
+#include "analysis/overlap.h"
+
+#include <string.h>
+
+// The program's name is that of its first file.
+static GPtrArray *program_argv(const Options *options)
+{
+    GPtrArray *argv = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *name = g_path_get_basename(options->operands->pdata[0]);
+    g_ptr_array_add(argv, g_strdup_printf("./%.*s", (int)strcspn(name, "."), name));
+    for (guint i = 0; i < options->program_arguments->len; i++)
+        g_ptr_array_add(argv, g_strdup(options->program_arguments->pdata[i]));
+    g_ptr_array_add(argv, NULL);
+    return argv;
+}
+
+static void judge(const Run *run, Sources *sources, Result *result)
+{
+    g_autoptr(Replay) replay = replay_new(run->trace);
+    g_autoptr(Words) words = words_new(replay, sources);
+    g_ptr_array_unref(result->findings);
+    result->findings = analysis_find_mistakes(words);
+    // What could overlap is worth knowing once the order is right.
+    if (result_count(result, SEVERITY_ERROR) == 0)
+        overlap_report(words, result->findings);
+    if (run->stop != STOP_FINISHED)
+        result->interruption = interruption_of(run, words);
+    result->program_status = run->program_status;
+    note_backend(run, result);
+}
+
+void command_check(const Options *options, Result *result)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Workspace) workspace = workspace_new(&error);
+    if (workspace == NULL) {
+        give_up(result, "%s", error->message);
+        return;
+    }
+    g_autoptr(GPtrArray) argv = program_argv(options);
+    RunOptions run_options = {options->device, options->device_count,
+                              .program_argv = (const char *const *)argv->pdata};
+    g_auto(Runner) runner = runner_start(workspace, &run_options);
+    g_autoptr(Sources) sources = sources_new(false);
+    BuildRequest request = options->build;
+    request.files = options->operands;
+    if (!build_into_result(workspace, &request, sources, result))
+        return;
+
+    g_auto(Run) run = runner_finish(workspace, &runner);
+    if (fall_back_to_simulator(&run, &run_options, result)) {
+        g_printerr("streamlab: starting again in the simulator\n");
+        if (run_options.device_count == 0)
+            run_options.device_count = 1; // as the program saw them before
+        run_clear(&run);
+        runner = runner_start(workspace, &run_options);
+        run = runner_finish(workspace, &runner);
+    }
+    g_clear_pointer(&workspace, workspace_free); // the trace stays mapped
+    judge(&run, sources, result);
+}

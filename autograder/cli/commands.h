@@ -1,0 +1,28 @@
+// The commands, and the steps that they share.
+#pragma once
+
+#include "analysis/words.h"
+#include "cli/options.h"
+#include "report/result.h"
+
+// Each fills in the result, whatever happens.
+void command_grade(const Options *options, Result *result);
+void command_check(const Options *options, Result *result);
+
+ExitStatus command_explain(const char *kind);
+
+// The whole command ends here, for a reason that is no fault of the program's.
+G_GNUC_PRINTF(2, 3) void give_up(Result *result, const char *reason, ...);
+
+// False if there is nothing to run. The result then says why.
+bool build_into_result(Workspace *workspace, const BuildRequest *request, Sources *sources, Result *result);
+
+// Notes which back end ran.
+void note_backend(const Run *run, Result *result);
+
+// True if the GPU failed and the simulator may take over; `options` then asks for it.
+bool fall_back_to_simulator(const Run *run, RunOptions *options, Result *result);
+
+Interruption interruption_of(const Run *run, Words *words);
+
+void move_findings(GPtrArray *from, GPtrArray *to, uint32_t before_exercise);

@@ -1,0 +1,78 @@
+#include "cli/labs.h"
+
+#include "base/text.h"
+#include "run/kit_paths.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static gint compare_names(gconstpointer a, gconstpointer b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static GPtrArray *all_labs(void)
+{
+    g_autofree char *path = kit_source_path("labs", NULL);
+    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    GPtrArray *labs = g_ptr_array_new_with_free_func(g_free);
+    for (const char *name; folder != NULL && (name = g_dir_read_name(folder)) != NULL;)
+        if (g_regex_match_simple("^lab\\d+-[\\w-]+$", name, 0, 0))
+            g_ptr_array_add(labs, g_strdup(name));
+    g_ptr_array_sort(labs, compare_names);
+    return labs;
+}
+
+// "lab3" for "lab3-events".
+static char *short_name(const char *lab)
+{
+    return g_strndup(lab, strcspn(lab, "-"));
+}
+
+char *lab_find(const char *name, Result *result)
+{
+    g_autoptr(GPtrArray) labs = all_labs();
+    for (guint i = 0; i < labs->len; i++) {
+        g_autofree char *numbered = short_name(labs->pdata[i]);
+        if (g_ascii_strcasecmp(name, labs->pdata[i]) == 0 || g_ascii_strcasecmp(name, numbered) == 0 ||
+            strcmp(name, numbered + strlen("lab")) == 0)
+            return g_strdup(labs->pdata[i]);
+    }
+    g_ptr_array_add(labs, NULL);
+    g_autofree char *list = g_strjoinv(", ", (char **)labs->pdata);
+    give_up(result, "there is no lab \"%s\"; the labs are: %s", name, list);
+    return NULL;
+}
+
+// Mode "x" never opens a file that exists.
+static bool copy_skeleton(const char *lab, const char *path, Result *result)
+{
+    g_autofree char *skeleton = kit_source_path("labs", lab, "skeleton.cu", NULL), *text = NULL,
+                    *shown = text_short_path(path);
+    FILE *file = g_file_get_contents(skeleton, &text, NULL, NULL) ? fopen(path, "wx") : NULL;
+    if (file == NULL && errno == EEXIST)
+        return true;
+    bool written = file != NULL && fputs(text, file) != EOF;
+    if (file != NULL && fclose(file) == 0 && written) {
+        g_print("Created %s from the skeleton. That is your file to edit; nothing will overwrite it.\n",
+                shown);
+        return true;
+    }
+    give_up(result, "cannot create %s: %s", shown, g_strerror(errno));
+    if (file != NULL)
+        unlink(path);
+    return false;
+}
+
+char *lab_file(const char *lab, const Options *options, Result *result)
+{
+    if (options->operands->len > 1)
+        return g_strdup(options->operands->pdata[1]);
+    g_autofree char *numbered = short_name(lab), *name = g_strconcat(numbered, ".cu", NULL);
+    g_autofree char *path = kit_source_path(options->solution ? "solutions" : "labs", lab, name, NULL);
+    if (options->solution || g_file_test(path, G_FILE_TEST_EXISTS) || copy_skeleton(lab, path, result))
+        return g_steal_pointer(&path);
+    return NULL;
+}

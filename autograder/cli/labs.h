@@ -1,0 +1,10 @@
+// Finds a lab, and the file to grade.
+#pragma once
+
+#include "cli/commands.h"
+
+// The folder's name, such as "lab3-events", for "3", "lab3" or itself. NULL once the result says why not.
+char *lab_find(const char *name, Result *result);
+
+// The given file, the solution, or the student's own, which the first use copies from the skeleton.
+char *lab_file(const char *lab, const Options *options, Result *result);

@@ -1,0 +1,65 @@
+// The streamlab command.
+#include "cli/commands.h"
+#include "report/json.h"
+#include "report/terminal.h"
+
+#include <errno.h>
+#include <string.h>
+
+#define VERSION "0.1.0"
+
+// A slip such as `--json lab3.cu` must not cost anyone their work.
+static bool is_source_file(const char *path)
+{
+    return g_regex_match_simple("\\.(cu|cuh|c|cc|cpp|cxx|h|hpp)$", path, G_REGEX_CASELESS, 0);
+}
+
+static ExitStatus report_compilation(const Result *result)
+{
+    if (result->compiler_messages != NULL && result->compiler_messages[0] != '\0')
+        fprintf(stderr, "%s\n", result->compiler_messages);
+    if (result->interruption.is_kits)
+        fprintf(stderr, "streamlab: %s\n", result->interruption.reason);
+    if (result->interruption.reason != NULL)
+        return result->interruption.is_kits ? EXIT_NO_VERDICT : EXIT_MISTAKES;
+    printf("%s compiles.\n", result->file);
+    return EXIT_CLEAN;
+}
+
+static ExitStatus run_and_report(const Options *options, Result *result)
+{
+    if (options->problem != NULL) {
+        give_up(result, "%s", options->problem);
+        fprintf(stderr, "streamlab: %s\n\n%s", options->problem, USAGE);
+        return EXIT_NO_VERDICT;
+    }
+    switch (options->command) {
+    case COMMAND_HELP: fputs(USAGE, stdout); return EXIT_CLEAN;
+    case COMMAND_VERSION: puts("streamlab " VERSION); return EXIT_CLEAN;
+    case COMMAND_EXPLAIN:
+        return command_explain(options->operands->len > 0 ? options->operands->pdata[0] : NULL);
+    case COMMAND_COMPILE: command_grade(options, result); return report_compilation(result);
+    case COMMAND_GRADE: command_grade(options, result); break;
+    case COMMAND_CHECK: command_check(options, result); break;
+    }
+    // Under `check`, standard output is the program's.
+    terminal_report(result->lab != NULL ? stdout : stderr, result);
+    return result_exit_status(result);
+}
+
+int main(int argc, char **argv)
+{
+    g_auto(Options) options = options_parse(argc, argv);
+    if (options.json_path != NULL && is_source_file(options.json_path)) {
+        fprintf(stderr, "streamlab: --json would overwrite the source file %s\n", options.json_path);
+        return EXIT_NO_VERDICT;
+    }
+    g_autoptr(Result) result = result_new();
+    ExitStatus status = run_and_report(&options, result);
+    fflush(stdout);
+    if (options.json_path != NULL && !json_report(options.json_path, result)) {
+        fprintf(stderr, "streamlab: cannot write %s: %s\n", options.json_path, strerror(errno));
+        return EXIT_NO_VERDICT;
+    }
+    return (int)status;
+}

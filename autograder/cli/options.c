@@ -1,0 +1,161 @@
+// GLib's parser cannot take a compiler's spellings, such as -DN=4 and -std=c++17, so we use getopt_long_only.
+#include "cli/options.h"
+
+#include "base/text.h"
+
+#include <getopt.h>
+#include <string.h>
+
+const char USAGE[] =
+    "Usage:\n"
+    "  streamlab grade LAB [FILE] [--solution]   grade a lab; LAB is 3, lab3 or lab3-events\n"
+    "  streamlab compile LAB [FILE] [--solution] only compile it\n"
+    "  streamlab check FILE... [-- ARGUMENTS]    find the ordering mistakes in any CUDA program\n"
+    "  streamlab explain [KIND]                  explain a kind of finding, such as race\n"
+    "\n"
+    "For grade and check:\n"
+    "  --device auto|gpu|sim    where to run; auto takes a usable GPU, or else the simulator\n"
+    "  --json PATH              also write the report as JSON\n"
+    "\n"
+    "For check:\n"
+    "  --gpus N                 how many devices the program sees (1 to 16)\n"
+    "  -I FOLDER, -D NAME[=VALUE], -std=c++NN, -arch=sm_NN, -fmad=false,\n"
+    "  --default-stream per-thread      as for nvcc\n"
+    "\n"
+    "Exit status: 0 full marks or no error, 1 points lost or an error found, 2 no verdict.\n";
+
+enum { OPERAND = 1, SOLUTION = 256, DEVICE, JSON, GPUS, STANDARD, ARCHITECTURE, FMAD, DEFAULT_STREAM };
+
+static const struct option LONG_OPTIONS[] = {
+    {"solution", no_argument, NULL, SOLUTION},  {"device", required_argument, NULL, DEVICE},
+    {"json", required_argument, NULL, JSON},    {"gpus", required_argument, NULL, GPUS},
+    {"std", required_argument, NULL, STANDARD}, {"arch", required_argument, NULL, ARCHITECTURE},
+    {"fmad", required_argument, NULL, FMAD},    {"default-stream", required_argument, NULL, DEFAULT_STREAM},
+    {"help", no_argument, NULL, 'h'},           {0},
+};
+
+G_GNUC_PRINTF(2, 3) static void complain(Options *options, const char *format, ...)
+{
+    if (options->problem == NULL)
+        options->problem = TEXT_FORMAT(format);
+}
+
+// The index of `value` among the choices, which are separated by |.
+static int choose(Options *options, const char *option, const char *value, const char *choices)
+{
+    g_auto(GStrv) names = g_strsplit(choices, "|", -1);
+    for (int i = 0; names[i] != NULL; i++)
+        if (g_ascii_strcasecmp(names[i], value) == 0)
+            return i;
+    complain(options, "%s takes %s, not \"%s\"", option, choices, value);
+    return 0;
+}
+
+static const char *matching(Options *options, const char *option, const char *value, const char *pattern,
+                            const char *example)
+{
+    if (g_regex_match_simple(pattern, value, G_REGEX_DOLLAR_ENDONLY, 0))
+        return value;
+    complain(options, "%s takes a value such as %s, not \"%s\"", option, example, value);
+    return example;
+}
+
+static void take_check_option(Options *options, int option, char *value)
+{
+    BuildRequest *build = &options->build;
+    gint64 count = 0;
+    switch (option) {
+    case 'I': g_ptr_array_add(build->include_folders, value); break;
+    case 'D':
+        g_ptr_array_add(build->defines, (gpointer)matching(options, "-D", value,
+                                                           "^[A-Za-z_]\\w*(\\([\\w, .]*\\))?(=.*)?$", "N=4"));
+        break;
+    case STANDARD: build->standard = matching(options, "-std", value, "^c\\+\\+\\d\\d$", "c++17"); break;
+    case ARCHITECTURE:
+        build->architecture =
+            strchr(matching(options, "-arch", value, "^(sm|compute)_\\d{2,3}$", "sm_80"), '_') + 1;
+        break;
+    case FMAD: build->no_fused_multiply_add = choose(options, "-fmad", value, "true|false"); break;
+    case DEFAULT_STREAM:
+        build->per_thread_stream = choose(options, "--default-stream", value, "legacy|per-thread");
+        break;
+    default:
+        if (!g_ascii_string_to_signed(value, 10, 1, MAX_DEVICES, &count, NULL))
+            complain(options, "--gpus takes a number from 1 to %d, not \"%s\"", MAX_DEVICES, value);
+        options->device_count = (int)count;
+    }
+}
+
+static void take_option(Options *options, int option, const char *spelling)
+{
+    bool is_check = options->command == COMMAND_CHECK;
+    if (option == OPERAND)
+        g_ptr_array_add(options->operands, optarg);
+    else if (option == 'h')
+        options->command = COMMAND_HELP;
+    else if (option == ':')
+        complain(options, "%s needs a value", spelling);
+    else if (option == DEVICE)
+        options->device = choose(options, "--device", optarg, "auto|gpu|sim");
+    else if (option == JSON)
+        options->json_path = optarg;
+    else if (option == SOLUTION && !is_check)
+        options->solution = true;
+    else if (option != '?' && option != SOLUTION && is_check)
+        take_check_option(options, option, optarg);
+    else
+        complain(options, "%s is not an option of this command", spelling);
+}
+
+static CommandKind command_named(Options *options, const char *name)
+{
+    static const char *const names[] = {
+        [COMMAND_GRADE] = "grade",     [COMMAND_COMPILE] = "compile", [COMMAND_CHECK] = "check",
+        [COMMAND_EXPLAIN] = "explain", [COMMAND_HELP] = "--help",     [COMMAND_VERSION] = "--version"};
+    for (CommandKind command = 0; command < G_N_ELEMENTS(names); command++)
+        if (g_strcmp0(name, names[command]) == 0)
+            return command;
+    if (name == NULL)
+        complain(options, "a command is missing");
+    else if (strcmp(name, "help") != 0 && strcmp(name, "-h") != 0)
+        complain(options, "\"%s\" is not a command", name);
+    return COMMAND_HELP;
+}
+
+static void check_operands(Options *options)
+{
+    guint count = options->operands->len;
+    bool takes_lab = options->command == COMMAND_GRADE || options->command == COMMAND_COMPILE;
+    if (options->command == COMMAND_CHECK && count == 0)
+        complain(options, "check needs a source file");
+    if (takes_lab && (count < 1 || count > 2 || options->program_arguments->len > 0))
+        complain(options, "name one lab, and at most one file");
+    if (takes_lab && count == 2 && options->solution)
+        complain(options, "choose either a file or the solution");
+}
+
+Options options_parse(int argc, char **argv)
+{
+    Options options = {.operands = g_ptr_array_new(),
+                       .program_arguments = g_ptr_array_new(),
+                       .build = {.include_folders = g_ptr_array_new(), .defines = g_ptr_array_new()}};
+    options.command = command_named(&options, argv[argc > 0]);
+    optind = 2;
+    for (int at = optind, option;
+         at < argc && (option = getopt_long_only(argc, argv, "-:hI:D:", LONG_OPTIONS, NULL)) != -1;
+         at = optind)
+        take_option(&options, option, argv[at]);
+    for (int i = optind; i < argc; i++)
+        g_ptr_array_add(options.program_arguments, argv[i]);
+    check_operands(&options);
+    return options;
+}
+
+void options_clear(Options *options)
+{
+    g_ptr_array_unref(options->operands);
+    g_ptr_array_unref(options->program_arguments);
+    g_ptr_array_unref(options->build.include_folders);
+    g_ptr_array_unref(options->build.defines);
+    g_free(options->problem);
+}

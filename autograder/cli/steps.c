@@ -1,0 +1,68 @@
+// The steps that `grade` and `check` share.
+#include "cli/commands.h"
+
+#include "base/text.h"
+
+void give_up(Result *result, const char *reason, ...)
+{
+    interruption_clear(&result->interruption);
+    result->interruption = (Interruption){.reason = TEXT_FORMAT(reason), .is_kits = true};
+}
+
+bool build_into_result(Workspace *workspace, const BuildRequest *request, Sources *sources, Result *result)
+{
+    Build build = build_program(workspace, request, sources);
+    if (build.status == BUILD_IMPOSSIBLE) {
+        give_up(result, "%s", build.messages);
+        g_free(build.messages);
+        return false;
+    }
+    result->compiler_messages = build.messages;
+    if (build.status == BUILD_REJECTED)
+        result->interruption.reason =
+            g_strdup("it does not compile; start with the compiler's first error above");
+    return build.status == BUILD_DONE;
+}
+
+void note_backend(const Run *run, Result *result)
+{
+    const Record *backend = trace_last(run->trace, RECORD_BACKEND);
+    if (backend == NULL)
+        return;
+    g_free(result->device_name);
+    result->device_name = g_strdup(trace_name(run->trace, backend));
+    result->on_gpu = backend->backend.is_gpu;
+    if (result->gpu_problem == NULL && backend->payload_bytes > 0)
+        result->gpu_problem = g_strdup(record_text(backend));
+}
+
+bool fall_back_to_simulator(const Run *run, RunOptions *options, Result *result)
+{
+    if (run->stop != STOP_GPU_FAILED || options->device != DEVICE_AUTO)
+        return false;
+    options->device = DEVICE_SIM;
+    g_free(result->gpu_problem);
+    result->gpu_problem = g_strdup(run->reason);
+    return true;
+}
+
+Interruption interruption_of(const Run *run, Words *words)
+{
+    const char *format = run->stop == STOP_GPU_FAILED ? "the GPU cannot be used: %s" : "%s";
+    return (Interruption){.reason = g_strdup_printf(format, run->reason),
+                          .location = words_location(words, run->last != NULL ? run->last->site : 0),
+                          .is_kits = run->stop == STOP_LIMIT || run->stop == STOP_GPU_FAILED};
+}
+
+void move_findings(GPtrArray *from, GPtrArray *to, uint32_t before_exercise)
+{
+    g_ptr_array_set_free_func(from, NULL);
+    for (guint i = 0; i < from->len; i++) {
+        Finding *finding = from->pdata[i];
+        if (finding->exercise < before_exercise)
+            g_ptr_array_add(to, finding);
+        else
+            finding_free(finding);
+    }
+    g_ptr_array_set_size(from, 0);
+}

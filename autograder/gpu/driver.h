@@ -1,0 +1,40 @@
+// The CUDA driver, loaded at run time so that the kit starts on a machine without one.
+//
+// The program's cuda* calls are ours, so the real runtime library has no place in this process. The driver's
+// own API also lets each logical device load its own copy of a module.
+#pragma once
+
+#include <cuda.h>
+#include <stdbool.h>
+
+// cuda.h turns many of these names into versioned ones, which are then the symbols that we look up.
+#define DRIVER_FUNCTIONS(X)                                                                                  \
+    X(cuInit)                                                                                                \
+    X(cuDriverGetVersion) X(cuGetErrorString) X(cuDeviceGet) X(cuDeviceGetCount) X(cuDeviceGetName)          \
+        X(cuDeviceGetAttribute) X(cuDevicePrimaryCtxRetain) X(cuCtxSetCurrent) X(cuCtxSetLimit)              \
+            X(cuCtxSynchronize) X(cuModuleLoadData) X(cuModuleGetFunction) X(cuModuleGetGlobal)              \
+                X(cuFuncSetAttribute) X(cuLaunchKernel) X(cuMemAlloc) X(cuMemFree) X(cuMemHostAlloc)         \
+                    X(cuMemFreeHost) X(cuMemHostRegister) X(cuMemHostUnregister)                             \
+                        X(cuMemHostGetDevicePointer) X(cuMemcpyAsync) X(cuMemcpy2DAsync) X(cuMemsetD8Async)  \
+                            X(cuMemsetD2D8Async) X(cuMemsetD2D16Async) X(cuMemsetD2D32Async)                 \
+                                X(cuStreamCreateWithPriority) X(cuStreamWaitEvent) X(cuStreamSynchronize)    \
+                                    X(cuEventCreate) X(cuEventRecord) X(cuEventSynchronize)
+
+typedef struct {
+#define DECLARE(name) __typeof__(name) *name; // NOLINT(bugprone-macro-parentheses)
+    DRIVER_FUNCTIONS(DECLARE)
+#undef DECLARE
+    CUresult (*elapsed_time)(float *milliseconds, CUevent start, CUevent end);
+    CUdevice card;
+    CUcontext context;
+    char name[128];
+    int architecture;
+    int card_count;
+} Driver;
+
+extern Driver driver;
+
+// Gets the first card ready. Otherwise `cause` gets one line to g_free(), or NULL if there simply is no GPU.
+bool driver_open(char **cause);
+
+const char *driver_error_text(CUresult result);

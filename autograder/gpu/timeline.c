@@ -1,0 +1,126 @@
+#include "gpu/timeline.h"
+
+#include "runtime/scheduler.h"
+#include "runtime/stop.h"
+#include "sim/shadow.h"
+#include "trace/writer.h"
+
+enum {
+    MAX_STREAMS = 128, // as many as can run at once; further streams share them
+    MAX_IN_FLIGHT = 4096,
+};
+
+typedef struct {
+    CUstream stream;
+    CUevent start; // only for work
+    CUevent end;   // NULL once it has finished
+    uint64_t end_ns;
+} Flight;
+
+static GHashTable *streams;
+static GArray *flights;  // by OpId
+static GQueue in_flight; // OpId, oldest first
+static GPtrArray *spare_events;
+static CUevent origin;
+
+// The shadow finds any fault of the program's. An error that it does not share is the card's or ours.
+void timeline_check(CUresult result)
+{
+    if (result == CUDA_SUCCESS)
+        return;
+    shadow_drain();
+    if (scheduler_device_error() == cudaSuccess)
+        stop_program(STOP_GPU_FAILED, 0, "the %s failed during the run (%s)", driver.name,
+                     driver_error_text(result));
+}
+
+static CUevent record_event(CUstream stream)
+{
+    CUevent event = NULL;
+    if (spare_events->len > 0)
+        event = g_ptr_array_remove_index(spare_events, spare_events->len - 1);
+    else
+        timeline_check(driver.cuEventCreate(&event, CU_EVENT_DEFAULT));
+    timeline_check(driver.cuEventRecord(event, stream));
+    return event;
+}
+
+static CUstream stream_for(StreamId id, int priority)
+{
+    gpointer key = GINT_TO_POINTER(id % MAX_STREAMS - priority * MAX_STREAMS);
+    CUstream stream = g_hash_table_lookup(streams, key);
+    if (stream == NULL) {
+        timeline_check(driver.cuStreamCreateWithPriority(&stream, CU_STREAM_NON_BLOCKING, priority));
+        g_hash_table_insert(streams, key, stream);
+    }
+    return stream;
+}
+
+void timeline_open(void)
+{
+    streams = g_hash_table_new(NULL, NULL);
+    flights = g_array_new(FALSE, TRUE, sizeof(Flight));
+    spare_events = g_ptr_array_new();
+    origin = record_event(stream_for(0, 0));
+    timeline_check(driver.cuEventSynchronize(origin));
+}
+
+static Flight *flight_of(OpId op)
+{
+    return &g_array_index(flights, Flight, op);
+}
+
+// Reads an event's time and puts it back for reuse.
+static uint64_t retire_event(CUevent event)
+{
+    float milliseconds = 0;
+    timeline_check(driver.elapsed_time(&milliseconds, origin, event));
+    g_ptr_array_add(spare_events, event);
+    return (uint64_t)((double)milliseconds * 1e6);
+}
+
+uint64_t timeline_finish(OpId op)
+{
+    Flight *flight = flight_of(op);
+    if (flight->end == NULL)
+        return flight->end_ns;
+    timeline_check(driver.cuEventSynchronize(flight->end));
+    flight->end_ns = retire_event(g_steal_pointer(&flight->end));
+    if (flight->start != NULL)
+        trace_write(&(Record){RECORD_TIMES, .times = {op, retire_event(flight->start), flight->end_ns}},
+                    NULL);
+    return flight->end_ns;
+}
+
+static void finish_oldest(guint keep)
+{
+    while (in_flight.length > keep)
+        timeline_finish(GPOINTER_TO_UINT(g_queue_pop_head(&in_flight)));
+}
+
+CUstream timeline_begin(const Task *task)
+{
+    finish_oldest(MAX_IN_FLIGHT);
+    CUstream stream = stream_for(task->stream, task->priority);
+    for (guint i = 0; i < task->after->len; i++) {
+        const Flight *before = flight_of(g_array_index(task->after, OpId, i));
+        if (before->end != NULL && before->stream != stream)
+            timeline_check(driver.cuStreamWaitEvent(stream, before->end, 0));
+    }
+    g_array_set_size(flights, MAX(flights->len, task->op + 1));
+    *flight_of(task->op) =
+        (Flight){stream, .start = op_is_work(task->work.kind) ? record_event(stream) : NULL};
+    return stream;
+}
+
+void timeline_end(const Task *task, CUstream stream)
+{
+    flight_of(task->op)->end = record_event(stream);
+    g_queue_push_tail(&in_flight, GUINT_TO_POINTER(task->op));
+}
+
+void timeline_drain(void)
+{
+    finish_oldest(0);
+    timeline_check(driver.cuCtxSynchronize());
+}

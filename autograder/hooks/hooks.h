@@ -1,0 +1,29 @@
+// The hooks stand in for functions of libc and of ThreadSanitizer's runtime, and note what the program does.
+#pragma once
+
+#include "host/accesses.h"
+
+#include <dlfcn.h>
+
+#define CALLER __builtin_return_address(0)
+
+// The library's own version of a function that we stand in for.
+#define REAL(name)                                                                                           \
+    ({                                                                                                       \
+        static __typeof__(&(name)) real_;                                                                    \
+        if (real_ == NULL)                                                                                   \
+            real_ = (__typeof__(&(name)))dlsym(RTLD_NEXT, #name);                                            \
+        real_;                                                                                               \
+    })
+
+#define NOTE_READ(address, size) accesses_note(CALLER, address, size, ACCESS_READ)
+#define NOTE_WRITE(address, size) accesses_note(CALLER, address, size, ACCESS_WRITE)
+
+// Makes a call that may block for ever, and lets the scheduler and the watchdog know.
+#define BLOCKING(call)                                                                                       \
+    ({                                                                                                       \
+        scheduler_note_blocked(true);                                                                        \
+        int result_ = call;                                                                                  \
+        scheduler_note_blocked(false);                                                                       \
+        result_;                                                                                             \
+    })

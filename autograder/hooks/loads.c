@@ -1,0 +1,86 @@
+// What gcc's -fsanitize=thread calls for each load, store and function of the program's host code.
+#include "hooks/hooks.h"
+
+#include "host/sites.h"
+#include "runtime/stop.h"
+
+#define SIZED_HOOKS(size)                                                                                    \
+    void __tsan_read##size(void *address)                                                                    \
+    {                                                                                                        \
+        NOTE_READ(address, size);                                                                            \
+    }                                                                                                        \
+    void __tsan_write##size(void *address)                                                                   \
+    {                                                                                                        \
+        NOTE_WRITE(address, size);                                                                           \
+    }
+
+SIZED_HOOKS(1)
+SIZED_HOOKS(2)
+SIZED_HOOKS(4)
+SIZED_HOOKS(8)
+SIZED_HOOKS(16)
+
+void __tsan_read_range(void *address, size_t size)
+{
+    NOTE_READ(address, size);
+}
+
+void __tsan_write_range(void *address, size_t size)
+{
+    NOTE_WRITE(address, size);
+}
+
+// A destructor stores its class's table pointer even when nothing changes.
+void __tsan_vptr_update(void **slot, void *table)
+{
+    if (*slot != table)
+        NOTE_WRITE(slot, sizeof *slot);
+}
+
+void __tsan_init(void)
+{
+}
+
+void __tsan_func_entry(void *return_address)
+{
+    HostThread *thread = host_active;
+    if (thread == NULL) {
+        if (host_self == NULL)
+            stop_program(STOP_LIMIT, 0,
+                         "the program runs code in a thread that pthread_create did not start");
+        return;
+    }
+    if (thread->depth < MAX_FRAMES)
+        thread->frames[thread->depth] = (Frame){thread->context, thread->shares};
+    SiteId site = sites_of_call(thread, return_address);
+    if (site == SITE_OUTSIDE && thread->depth > 0) // called back by a library, as qsort does
+        site = sites_innermost(thread, return_address);
+    if (site_is_line(site))
+        thread->context = site;
+    thread->depth++;
+}
+
+// The program is compiled with frame pointers, so the returning function's locals lie between our frame and
+// its.
+static void release_frame(HostThread *thread, const void *return_address, void **hook_frame)
+{
+    Range locals = {(uintptr_t)hook_frame, (uintptr_t)*hook_frame};
+    RangeSet bytes = ranges_of(&locals);
+    if (sites_of_call(thread, return_address) != SITE_GENERATED && locals.end <= thread->stack.end)
+        accesses_write_now(thread, sites_innermost(thread, return_address), &bytes, ACCESS_RETURN);
+}
+
+void __tsan_func_exit(void)
+{
+    HostThread *thread = host_active;
+    if (thread == NULL || thread->depth == 0)
+        return;
+    if (thread->depth <= MAX_FRAMES) {
+        const Frame *frame = &thread->frames[thread->depth - 1];
+        if (frame->shares != thread->shares && !thread->is_callback)
+            release_frame(thread, CALLER, __builtin_frame_address(0));
+        thread->context = frame->outer_context;
+    }
+    if (--thread->depth == 0)
+        thread->last_return = CALLER;
+}

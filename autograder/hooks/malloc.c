@@ -1,0 +1,73 @@
+// The allocator's entry points. `new` and `delete` come through here too.
+#include "hooks/hooks.h"
+
+#include "host/heap.h"
+#include "host/sites.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void *noted(void *block, size_t size)
+{
+    if (host_active != NULL && block != NULL)
+        heap_add(block, size);
+    return block;
+}
+
+void *malloc(size_t size)
+{
+    return noted(REAL(malloc)(size), size);
+}
+
+// An older dlsym calls calloc itself, and copes without the memory.
+void *calloc(size_t count, size_t size)
+{
+    static _Thread_local volatile bool looking_up;
+    if (looking_up)
+        return NULL;
+    looking_up = true;
+    void *(*real)(size_t, size_t) = REAL(calloc);
+    looking_up = false;
+    return noted(real(count, size), count * size);
+}
+
+void *aligned_alloc(size_t alignment, size_t size)
+{
+    return noted(REAL(aligned_alloc)(alignment, size), size);
+}
+
+int posix_memalign(void **block, size_t alignment, size_t size)
+{
+    int error = REAL(posix_memalign)(block, alignment, size);
+    if (error == 0)
+        noted(*block, size);
+    return error;
+}
+
+static void release(void *block, const void *caller)
+{
+    HostThread *thread = host_active;
+    if (block != NULL && (thread == NULL || !heap_free(thread, sites_innermost(thread, caller), block)))
+        REAL(free)(block);
+}
+
+void free(void *block)
+{
+    release(block, CALLER);
+}
+
+// Always moves the block, as realloc may: pending work that still uses the old one is a mistake.
+void *realloc(void *block, size_t size)
+{
+    size_t old_size;
+    if (host_active == NULL || !heap_size(block, &old_size))
+        return noted(REAL(realloc)(block, size), size);
+    if (size <= old_size && size > old_size / 2)
+        return block;
+    void *moved = size == 0 ? NULL : malloc(size);
+    if (moved != NULL)
+        REAL(memcpy)(moved, block, MIN(size, old_size));
+    if (moved != NULL || size == 0)
+        release(block, CALLER);
+    return moved;
+}

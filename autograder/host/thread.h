@@ -1,0 +1,88 @@
+// A thread of the program under test, as the hooks see it.
+//
+// The kit shares the process with the program, and calls the same libc. `host_active` tells the two apart:
+// it is set only while a watched thread runs the program's code.
+#pragma once
+
+#include "trace/record.h"
+
+#include <glib.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
+enum { RUN_SLOTS = 4096, SITE_SLOTS = 1024, MAX_FRAMES = 4096 };
+
+// The bytes that one line has accessed in one way since the last flush.
+typedef struct {
+    SiteId site;
+    AccessMode mode;
+    RangeSet bytes;
+} Tally;
+
+// The stretch of neighbouring bytes that one instruction is working through.
+typedef struct {
+    uintptr_t key; // instruction and mode; 0 when the slot is free
+    SiteId context;
+    Range range;
+    Tally *tally; // NULL for code that nvcc generated
+} AccessRun;
+
+typedef struct {
+    SiteId outer_context;
+    uint32_t shares; // the thread's count when the function began
+} Frame;
+
+typedef struct {
+    ThreadId id;
+    pthread_t handle;
+    pid_t task;
+    Range stack;
+    bool is_callback;
+    atomic_bool waiting; // blocked with no time limit
+    int64_t cpu_ns;      // when the watchdog last looked
+
+    SiteId context;  // the innermost line of the user's own code among the callers
+    uint32_t shares; // how often it has submitted work or signalled: chances to lend out its stack
+    uint32_t depth;
+    const void *last_return; // where its outermost function returned
+    Frame frames[MAX_FRAMES];
+    struct {
+        const void *address;
+        SiteId site;
+    } sites[SITE_SLOTS];
+
+    AccessRun runs[RUN_SLOTS];
+    GPtrArray *used_runs;
+    GHashTable *tally_index;
+    GPtrArray *tallies;
+    GByteArray *batch;
+    GPtrArray *freed_blocks;
+    size_t freed_bytes;
+} HostThread;
+
+extern _Thread_local HostThread *host_self;
+extern _Thread_local HostThread *host_active;
+
+// Watches the calling thread. It starts inside the kit: set host_active to hand it to the program.
+HostThread *host_thread_adopt(ThreadId id);
+void host_thread_drop(void);
+
+// The watchdog looks only at listed threads. The callback thread is listed while it runs a callback.
+void host_thread_list(HostThread *thread, bool listed);
+void host_threads_visit(void (*visit)(HostThread *thread, void *context), void *context);
+
+static inline HostThread *host_leave_program(void)
+{
+    HostThread *thread = host_active;
+    host_active = NULL;
+    return thread;
+}
+
+static inline void host_resume(HostThread *const *thread)
+{
+    host_active = *thread;
+}
+
+// Until the end of the block, what this thread does is the kit's own doing.
+#define INSIDE_KIT                                                                                           \
+    __attribute__((cleanup(host_resume), unused)) HostThread *const resumed_ = host_leave_program()

@@ -1,0 +1,88 @@
+# Builds the kit: the streamlab command, the runner, and each lab's two libraries.
+
+include $(BUILD)/toolchain.mk
+
+# Set-up runs again if anything that it found has gone.
+FOUND := $(CC) $(NVCC) $(patsubst -L%,%,$(filter -L%,$(GLIB_LIBS) $(JANSSON_LIBS) $(CHECK_LIBS)))
+GONE := $(if $(MAKE_RESTARTS),,$(filter-out $(wildcard $(FOUND)),$(filter /%,$(FOUND))))
+.PHONY: always
+$(BUILD)/toolchain.mk: scripts/setup $(if $(GONE),always)
+	@mkdir -p $(@D) && scripts/setup $@
+
+LAB_FOLDERS := $(notdir $(wildcard labs/lab*-*))
+PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+STREAMLAB := $(BUILD)/bin/streamlab
+LIB := $(BUILD)/lib/streamlab
+OBJ := $(BUILD)/obj
+
+CFLAGS ?= -O2 -g
+WARNINGS := -Wall -Wextra -Wno-missing-field-initializers $(WERROR)
+TOOLS := $(foreach tool,NVCC HOST_CXX PTXAS ADDR2LINE CUDA_INCLUDE,-DTOOL_$(tool)='"$($(tool))"')
+KIT_FLAGS := -std=gnu11 -D_GNU_SOURCE -Iautograder -Ikernels -I$(OBJ) -isystem $(CUDA_INCLUDE) $(LIB_CFLAGS) $(TOOLS)
+NVCC_FLAGS := -ccbin $(HOST_CXX) -Wno-deprecated-gpu-targets
+
+objects = $(patsubst %.c,$(OBJ)/%.o,$(wildcard $(foreach folder,$1,autograder/$(folder)/*.c)))
+SHARED_OBJECTS := $(call objects,base order)
+RUNNER_OBJECTS := $(call objects,runner api runtime hooks host gpu sim ptx) $(OBJ)/autograder/trace/writer.o
+JUDGE_OBJECTS := $(call objects,build run analysis rubric report) $(OBJ)/autograder/trace/trace.o
+LAB_LIBRARIES := $(foreach lab,$(LAB_FOLDERS),$(LIB)/$(lab)/suite.so $(LIB)/$(lab)/scenarios.so)
+
+all: $(STREAMLAB) $(LIB)/runner $(LAB_LIBRARIES) $(BUILD)/share/streamlab
+
+$(OBJ)/%.o: %.c $(BUILD)/toolchain.mk autograder/kit.mk
+	@mkdir -p $(@D)
+	$(CC) $(KIT_FLAGS) $(WARNINGS) $(CFLAGS) $(SANITIZE) $(EXTRA) -MMD -MP -c $< -o $@
+
+$(OBJ)/%.o: %.cu $(BUILD)/toolchain.mk
+	@mkdir -p $(@D)
+	$(NVCC) $(NVCC_FLAGS) -std=c++14 --no-compress -arch=compute_$(BASE_ARCHITECTURE) -Xcompiler -fPIC \
+	    -Iautograder -Ikernels -MMD -MP -c $< -o $@
+
+BASE_ARCHITECTURE = $(shell echo BASE_ARCHITECTURE | \
+    $(CC) $(KIT_FLAGS) -include build/toolchain.h -E -P - | tail -n 1 | tr -d '"')
+
+$(OBJ)/labs/%.o: EXTRA := -fPIC
+$(OBJ)/autograder/ptx/%.o: EXTRA := -O3 -ffp-contract=off -fno-math-errno -fno-strict-aliasing
+# The hooks define libc's own functions, and run before a sanitizer is ready.
+$(OBJ)/autograder/hooks/%.o: EXTRA := -fno-builtin -U_FORTIFY_SOURCE -fno-omit-frame-pointer -fno-sanitize=all
+
+$(STREAMLAB): $(call objects,cli) $(JUDGE_OBJECTS) $(SHARED_OBJECTS)
+	@mkdir -p $(@D)
+	$(CC) $(SANITIZE) -rdynamic $^ $(CHECK_LIBS) $(JANSSON_LIBS) $(GLIB_LIBS) -pthread -ldl -lm -o $@
+
+# It loads C++ programs, so it links as one.
+$(LIB)/runner: $(RUNNER_OBJECTS) $(SHARED_OBJECTS) autograder/runner/exports.list
+	@mkdir -p $(@D)
+	$(HOST_CXX) $(SANITIZE) -Wl,--dynamic-list=$(filter %.list,$^) $(filter %.o,$^) $(GLIB_LIBS) -pthread -ldl -lm -o $@
+
+$(LIB)/%/suite.so: $(OBJ)/labs/%/suite.o
+	@mkdir -p $(@D)
+	$(CC) $(SANITIZE) -shared $^ -lm -o $@
+
+# A lab's scenarios.c, with its snippets.cu if it has one.
+lab_cuda_objects = $(patsubst %.cu,$(OBJ)/%.o,$(wildcard labs/$1/snippets.cu))
+.SECONDEXPANSION:
+$(LIB)/%/scenarios.so: $(OBJ)/labs/%/scenarios.o $$(call lab_cuda_objects,$$*)
+	@mkdir -p $(@D)
+	$(HOST_CXX) $(SANITIZE) -shared $^ -o $@
+
+# Where the command finds the labs, kernels and solutions.
+$(BUILD)/share/streamlab:
+	@mkdir -p $(@D)
+	ln -sfnr . $@
+
+# Two tables come from the toolkit itself: its errors, and the names of its runtime functions.
+$(OBJ)/autograder/api/errors.o: $(OBJ)/errors.inc
+$(OBJ)/errors.inc: autograder/api/list_errors.cu $(BUILD)/toolchain.mk
+	@mkdir -p $(@D)
+	$(NVCC) $(NVCC_FLAGS) -std=c++14 $< -o $(OBJ)/list_errors
+	$(OBJ)/list_errors > $@
+
+$(OBJ)/autograder/api/unsupported.o: $(OBJ)/functions.inc
+$(OBJ)/functions.inc: $(BUILD)/toolchain.mk
+	@mkdir -p $(@D)
+	echo | $(CC) $(KIT_FLAGS) -include cuda_runtime_api.h -E -P - | grep -oE '\bcuda[A-Z][A-Za-z0-9_]* *\(' | \
+	    sort -u | sed -E 's/([A-Za-z0-9_]+).*/RUNTIME_FUNCTION(\1)/' > $@
+
+.SECONDARY:
+-include $(wildcard $(OBJ)/*/*/*.d)

@@ -1,0 +1,28 @@
+// Answers "is there a path from a to b?" in constant time, with vector clocks.
+//
+// The nodes are split into lanes, each a chain of ordered nodes. A node's clock says how far along each lane
+// its predecessors reach. A lane whose work is known to be over is reused, so clocks stay as narrow as the
+// program's real concurrency. The graph may grow between questions.
+#pragma once
+
+#include "order/graph.h"
+
+typedef struct Clocks Clocks;
+
+typedef struct {
+    Strength weakest;
+    bool (*skip)(const Edge *edge, void *context); // optional: leaves edges out
+    void *context;
+    GHashTable *extra; // optional: NodeId -> GArray of more predecessors, which settled before it
+} EdgeChoice;
+
+Clocks *clocks_new(const Graph *graph, EdgeChoice choice);
+void clocks_free(Clocks *clocks);
+
+// True if a is b or finishes before it. False while either is unsettled.
+bool clocks_before(Clocks *clocks, NodeId a, NodeId b);
+
+// The latest nodes that precede whichever `count` of `nodes` one may pick.
+GArray *clocks_common_past(Clocks *clocks, const GArray *nodes, guint count);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Clocks, clocks_free)

@@ -1,0 +1,91 @@
+#include "order/meetings.h"
+
+typedef struct {
+    GArray *releases; // NodeId; for a semaphore, every post
+    int64_t needed;   // semaphore: waits so far, less its first value
+} Object;
+
+struct Meetings {
+    Graph *graph;
+    Clocks *promised;
+    GHashTable *objects;
+};
+
+static void free_object(gpointer object)
+{
+    g_array_unref(((Object *)object)->releases);
+    g_free(object);
+}
+
+Meetings *meetings_new(Graph *graph, Clocks *promised)
+{
+    Meetings *meetings = g_new(Meetings, 1);
+    *meetings = (Meetings){graph, promised, g_hash_table_new_full(NULL, NULL, NULL, free_object)};
+    return meetings;
+}
+
+void meetings_free(Meetings *meetings)
+{
+    g_hash_table_unref(meetings->objects);
+    g_free(meetings);
+}
+
+static Object *find_object(Meetings *meetings, uint64_t key)
+{
+    Object *object = g_hash_table_lookup(meetings->objects, GSIZE_TO_POINTER(key));
+    if (object == NULL) {
+        object = g_new(Object, 1);
+        *object = (Object){g_array_new(FALSE, FALSE, sizeof(NodeId)), 0};
+        g_hash_table_insert(meetings->objects, GSIZE_TO_POINTER(key), object);
+    }
+    return object;
+}
+
+// The releases that `node` does not follow yet.
+static GArray *news_to(Meetings *meetings, const GArray *releases, NodeId node)
+{
+    GArray *news = g_array_new(FALSE, FALSE, sizeof(NodeId));
+    for (guint i = 0; i < releases->len; i++)
+        if (!clocks_before(meetings->promised, g_array_index(releases, NodeId, i), node))
+            g_array_append_val(news, g_array_index(releases, NodeId, i));
+    return news;
+}
+
+static void follow(Meetings *meetings, const GArray *nodes, NodeId node, SiteId site)
+{
+    for (guint i = 0; i < nodes->len; i++)
+        graph_add_edge(meetings->graph,
+                       (Edge){g_array_index(nodes, NodeId, i), node, site, .rule = RULE_THREADS});
+}
+
+// The wait could have been let through by any of the posts, so it follows only what all choices share.
+static void wait_for_posts(Meetings *meetings, Object *semaphore, NodeId previous, NodeId node, SiteId site)
+{
+    g_autoptr(GArray) posts = news_to(meetings, semaphore->releases, previous);
+    int64_t needed = ++semaphore->needed - (semaphore->releases->len - posts->len);
+    if (needed > 0) {
+        g_autoptr(GArray) past = clocks_common_past(meetings->promised, posts, MIN(needed, posts->len));
+        follow(meetings, past, node, site);
+    }
+}
+
+void meetings_add(Meetings *meetings, const Record *record, NodeId previous, NodeId node)
+{
+    Object *object = find_object(meetings, record->sync.object);
+    switch (record->sync.kind) {
+    case SYNC_RELEASE: {
+        g_autoptr(GArray) older = object->releases;
+        object->releases = news_to(meetings, older, previous);
+        g_array_append_val(object->releases, node);
+        break;
+    }
+    case SYNC_ACQUIRE: follow(meetings, object->releases, node, record->site); break;
+    case SYNC_SEMAPHORE_INIT:
+        g_array_set_size(object->releases, 0);
+        object->needed = -(int64_t)record->sync.value;
+        break;
+    case SYNC_SEMAPHORE_POST: g_array_append_val(object->releases, node); break;
+    default: wait_for_posts(meetings, object, previous, node, record->site); break;
+    }
+    graph_close(meetings->graph, node);
+}

@@ -1,0 +1,103 @@
+#include "report/json.h"
+
+#include "base/text.h"
+#include "report/terminal.h"
+
+#include <jansson.h>
+
+enum { FORMAT_VERSION = 1 };
+
+static json_t *text_or_null(const char *text)
+{
+    g_autofree char *printable = text == NULL ? NULL : text_printable(text, -1);
+    return printable == NULL ? json_null() : json_string(printable);
+}
+
+static json_t *locations_of(const Finding *finding)
+{
+    json_t *locations = json_array();
+    for (guint i = 0; i < finding->locations->len; i++) {
+        const Location *location = finding->locations->pdata[i];
+        if (location->file == NULL)
+            continue;
+        json_t *entry =
+            json_pack("{so si}", "file", text_or_null(location->file), "line", (int)location->line);
+        bool is_repeat = false;
+        for (size_t j = 0; j < json_array_size(locations) && location->where == NULL; j++)
+            is_repeat |= json_equal(entry, json_array_get(locations, j));
+        if (!is_repeat)
+            json_array_append(locations, entry);
+        json_decref(entry);
+    }
+    return locations;
+}
+
+static json_t *finding_object(const Finding *finding)
+{
+    g_autofree char *text = terminal_finding_text(finding);
+    json_t *object = json_pack("{ss ss so so sI so}", "kind", finding_kind_name(finding->kind), "severity",
+                               severity_name(finding_severity(finding->kind)), "message",
+                               text_or_null(finding->message), "locations", locations_of(finding), "count",
+                               (json_int_t)finding->count, "text", text_or_null(text));
+    if (finding->exercise != 0)
+        json_object_set_new(object, "exercise", json_integer(finding->exercise));
+    return object;
+}
+
+static json_t *test_object(const Result *result, const ExerciseResult *exercise, const MarkedTest *test)
+{
+    static const char *const statuses[] = {
+        [TEST_PASSED] = "passed", [TEST_FAILED] = "failed", [TEST_SKIPPED] = "skipped"};
+    const Interruption *interruption =
+        result->interruption.reason != NULL ? &result->interruption : &exercise->interruption;
+    g_autofree char *name = g_strdup_printf("%u. %s: %s", exercise->number, exercise->title, test->title);
+    g_autofree char *output = interruption->reason != NULL
+                                  ? g_strchomp(terminal_interruption_text(interruption))
+                                  : g_strdup(test->message != NULL ? test->message : "");
+    return json_pack("{so si si si ss so}", "name", text_or_null(name), "exercise", (int)exercise->number,
+                     "score", test->status == TEST_PASSED ? test->points : 0, "max_score", test->points,
+                     "status", interruption->is_kits ? "not-judged" : statuses[test->status], "output",
+                     text_or_null(output));
+}
+
+static void add_grade(json_t *report, const Result *result)
+{
+    json_t *tests = json_array();
+    for (guint i = 0; i < result->exercises->len; i++) {
+        const ExerciseResult *exercise = result->exercises->pdata[i];
+        for (guint j = 0; j < exercise->tests->len; j++)
+            json_array_append_new(tests, test_object(result, exercise, exercise->tests->pdata[j]));
+    }
+    Score score = result_score(result);
+    json_object_update_new(report,
+                           json_pack("{so so sI si si so}", "lab", text_or_null(result->lab), "file",
+                                     text_or_null(result->file), "seed", (json_int_t)result->seed, "score",
+                                     score.earned, "max_score", score.possible, "tests", tests));
+}
+
+// Written in place, so that a link, a pipe or /dev/stdout stays what it is.
+bool json_report(const char *path, const Result *result)
+{
+    g_autofree char *stopped = result->interruption.reason == NULL
+                                   ? NULL
+                                   : g_strchomp(terminal_interruption_text(&result->interruption));
+    json_t *report = json_pack(
+        "{si ss so so si so so}", "format", FORMAT_VERSION, "device", result->on_gpu ? "gpu" : "sim",
+        "device_name", text_or_null(result->device_name), "gpu_problem", text_or_null(result->gpu_problem),
+        "exit_status", (int)result_exit_status(result), "stopped", text_or_null(stopped), "compiler_output",
+        text_or_null(result->compiler_messages));
+    if (result->lab != NULL)
+        add_grade(report, result);
+    else
+        json_object_set_new(report, "program_status",
+                            result->program_status < 0 ? json_null() : json_integer(result->program_status));
+    json_t *findings = json_array();
+    for (guint i = 0; i < result->findings->len; i++)
+        json_array_append_new(findings, finding_object(result->findings->pdata[i]));
+    json_object_set_new(report, "findings", findings);
+
+    FILE *file = fopen(path, "w");
+    bool written = file != NULL && json_dumpf(report, file, JSON_INDENT(1)) == 0 && fputc('\n', file) != EOF;
+    json_decref(report);
+    return file != NULL && fclose(file) == 0 && written;
+}

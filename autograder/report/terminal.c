@@ -1,0 +1,290 @@
+#include "report/terminal.h"
+
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { WIDTH = 100, LONGEST_QUOTE = 140 };
+
+#define RED "1;31"
+#define GREEN "1;32"
+#define YELLOW "1;33"
+#define CYAN "1;36"
+#define BOLD "1"
+#define FAINT "2"
+
+typedef struct {
+    GString *text;
+    bool colour;
+    int indent;
+} Page;
+
+// Everything goes through here, so no control character of a user's reaches the terminal.
+G_GNUC_PRINTF(3, 4) static void put(Page *page, const char *style, const char *format, ...)
+{
+    g_autofree char *raw = TEXT_FORMAT(format), *text = text_printable(raw, -1);
+    if (page->text->len == 0 || page->text->str[page->text->len - 1] == '\n')
+        g_string_append_printf(page->text, "%*s", text[0] == '\n' ? 0 : page->indent, "");
+    if (page->colour && style != NULL)
+        g_string_append_printf(page->text, "\033[%sm%s\033[0m", style, text);
+    else
+        g_string_append(page->text, text);
+}
+
+// Writes `label`, then the text broken at spaces, with later lines aligned under its start.
+static void put_paragraph(Page *page, const char *style, const char *label, const char *text)
+{
+    int margin = (int)strlen(label), room = MAX(WIDTH - page->indent - margin, WIDTH / 2);
+    put(page, style, "%s", label);
+    while (*text != '\0') {
+        int length = (int)strcspn(text, "\n");
+        if (length > room) {
+            const char *space = g_strrstr_len(text, room + 1, " ");
+            length = space != NULL ? (int)(space - text) : (int)strcspn(text, " \n");
+        }
+        put(page, NULL, "%.*s\n", length, text);
+        text += length + (text[length] != '\0');
+        if (*text != '\0')
+            put(page, NULL, "%*s", margin, "");
+    }
+}
+
+static void put_lines(Page *page, const char *prefix, const char *text)
+{
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    for (char **line = lines; *line != NULL; line++)
+        put(page, NULL, "%s%s\n", prefix, *line);
+}
+
+static char *place_of(const Location *location)
+{
+    if (location->file == NULL)
+        return g_strdup("(unknown line)");
+    g_autofree char *name = g_path_get_basename(location->file);
+    return g_strdup_printf("%s:%u", name, location->line);
+}
+
+static void put_quote(Page *page, const Location *location)
+{
+    if (location->source == NULL)
+        return;
+    bool is_long = g_utf8_strlen(location->source, -1) > LONGEST_QUOTE;
+    g_autofree char *quote =
+        is_long ? g_utf8_substring(location->source, 0, LONGEST_QUOTE) : g_strdup(location->source);
+    put(page, FAINT, "    | ");
+    put(page, NULL, "%s%s\n", quote, is_long ? " ..." : "");
+}
+
+static void put_locations(Page *page, const GPtrArray *locations)
+{
+    int place_width = 0, where_width = 0;
+    for (guint i = 0; i < locations->len; i++) {
+        const Location *location = locations->pdata[i];
+        g_autofree char *place = place_of(location);
+        place_width = location->where == NULL ? place_width : MAX(place_width, (int)strlen(place));
+        where_width = location->where == NULL ? where_width : MAX(where_width, (int)strlen(location->where));
+    }
+    for (guint i = 0; i < locations->len; i++) {
+        const Location *location = locations->pdata[i];
+        if (location->where == NULL)
+            continue;
+        g_autofree char *place = place_of(location);
+        put(page, CYAN, "  %-*s", place_width, place);
+        put(page, NULL, "  %-*s  %s\n", where_width, location->where, location->what);
+        put_quote(page, location);
+    }
+}
+
+static void put_finding(Page *page, const Finding *finding)
+{
+    Severity severity = finding_severity(finding->kind);
+    const Location *main = finding->locations->pdata[finding->headline];
+    if (main->file != NULL)
+        put(page, BOLD, "%s:%u: ", main->file, main->line);
+    put(page,
+        severity == SEVERITY_ERROR     ? RED
+        : severity == SEVERITY_WARNING ? YELLOW
+                                       : CYAN,
+        "%s[%s]: ", severity_name(severity), finding_kind_name(finding->kind));
+    put(page, BOLD, "%s", finding->message);
+    put(page, NULL, "\n");
+    put_locations(page, finding->locations);
+    for (guint i = 0; i < finding->notes->len; i++)
+        put_paragraph(page, BOLD, "  note: ", finding->notes->pdata[i]);
+    g_autoptr(GString) seen = g_string_new(NULL);
+    if (finding->count > 1)
+        g_string_printf(seen, " %" PRIu64 " times%s", finding->count,
+                        finding->scenario != NULL ? ", first" : "");
+    if (finding->scenario != NULL)
+        g_string_append_printf(seen, " with %s", finding->scenario);
+    if (seen->len > 0)
+        put_paragraph(page, BOLD, "  note: ", g_string_prepend(seen, "seen")->str);
+    if (finding->help != NULL)
+        put_paragraph(page, BOLD, "  help: ", finding->help);
+}
+
+static void put_interruption(Page *page, const Interruption *interruption)
+{
+    const Location *location = interruption->location;
+    if (location != NULL && location->file != NULL)
+        put(page, BOLD, "%s:%u: ", location->file, location->line);
+    put(page, interruption->is_kits ? YELLOW : RED,
+        "%s: ", interruption->is_kits ? "cannot judge" : "stopped");
+    put(page, NULL, "%s\n", interruption->reason);
+    if (location != NULL)
+        put_quote(page, location);
+    if (interruption->scenario != NULL)
+        put(page, NULL, "  note: seen with %s\n", interruption->scenario);
+}
+
+static void put_findings(Page *page, const Result *result, uint32_t exercise)
+{
+    for (guint i = 0; i < result->findings->len; i++) {
+        const Finding *finding = result->findings->pdata[i];
+        if (finding->exercise == exercise) {
+            put(page, NULL, "\n");
+            put_finding(page, finding);
+        }
+    }
+}
+
+static void put_failed_tests(Page *page, const ExerciseResult *exercise)
+{
+    int skipped_points = 0;
+    for (guint i = 0; i < exercise->tests->len; i++) {
+        const MarkedTest *test = exercise->tests->pdata[i];
+        skipped_points += test->status == TEST_SKIPPED ? test->points : 0;
+        if (test->status == TEST_FAILED) {
+            g_autofree char *label = g_strdup_printf("%3d  ", -test->points),
+                            *text = g_strdup_printf("\"%s\" fails: %s", test->title, test->message);
+            put_paragraph(page, RED, label, text);
+        }
+    }
+    if (skipped_points > 0) {
+        g_autofree char *label = g_strdup_printf("%3d  ", -skipped_points);
+        put_paragraph(page, RED, label, "the other tests wait until that one passes");
+    }
+}
+
+static void put_exercise(Page *page, const Result *result, const ExerciseResult *exercise)
+{
+    Score score = exercise_score(exercise);
+    bool passed = score.earned == score.possible, unjudged = exercise->interruption.is_kits;
+    put(page, passed ? GREEN : unjudged ? YELLOW : RED, "%s", passed ? "pass" : unjudged ? " ?? " : "FAIL");
+    put(page, NULL, "  %2d/%-2d  ", score.earned, score.possible);
+    put(page, passed ? NULL : BOLD, "%u. %s", exercise->number, exercise->title);
+    put(page, NULL, "\n");
+    gsize heading_end = page->text->len;
+    page->indent = 2;
+    if (exercise->interruption.reason != NULL)
+        put_interruption(page, &exercise->interruption);
+    else
+        put_failed_tests(page, exercise);
+    put_findings(page, result, exercise->number);
+    if (exercise->printed != NULL && !passed) {
+        put(page, NULL, "\n");
+        put(page, NULL, "Your code printed:\n");
+        put_lines(page, "  | ", exercise->printed);
+    }
+    page->indent = 0;
+    if (page->text->len > heading_end && exercise->number < result->exercises->len)
+        put(page, NULL, "\n");
+}
+
+static const char *ran_on(const Result *result)
+{
+    return result->on_gpu ? "on the GPU: " : "in ";
+}
+
+static void put_preamble(Page *page, const Result *result)
+{
+    if (result->gpu_problem != NULL) {
+        put(page, YELLOW, "The GPU is not used: ");
+        put(page, NULL, "%s.\n", result->gpu_problem);
+    }
+    if (result->compiler_messages != NULL && result->compiler_messages[0] != '\0')
+        put_lines(page, "", result->compiler_messages);
+}
+
+static void put_grade(Page *page, const Result *result)
+{
+    put(page, BOLD, "%s", result->lab);
+    put(page, NULL, ": %s", result->file);
+    if (result->device_name != NULL)
+        put(page, NULL, ", run %s%s (seed %u)", ran_on(result), result->device_name, result->seed);
+    put(page, NULL, "\n");
+    put_preamble(page, result);
+    put(page, NULL, "\n");
+    if (result->interruption.reason != NULL)
+        put_interruption(page, &result->interruption);
+    for (guint i = 0; i < result->exercises->len && result->interruption.reason == NULL; i++)
+        put_exercise(page, result, result->exercises->pdata[i]);
+    Score score = result_score(result);
+    put(page, NULL, "\n");
+    if (result_is_complete(result))
+        put(page, score.earned == score.possible ? GREEN : BOLD, "Score: %d/%d", score.earned,
+            score.possible);
+    else
+        put(page, YELLOW, "Score: incomplete, at least %d/%d", score.earned, score.possible);
+    put(page, NULL, "\n");
+}
+
+static void put_count(Page *page, const Result *result, Severity severity, const char *separator)
+{
+    guint count = result_count(result, severity);
+    if (count > 0)
+        put(page, NULL, "%s%u %s%s", separator, count, severity_name(severity), count == 1 ? "" : "s");
+}
+
+static void put_check(Page *page, const Result *result)
+{
+    put_preamble(page, result);
+    put_findings(page, result, 0);
+    put(page, NULL, "\n");
+    if (result->interruption.reason != NULL)
+        put_interruption(page, &result->interruption);
+    ExitStatus status = result_exit_status(result);
+    put(page,
+        status == EXIT_CLEAN      ? GREEN
+        : status == EXIT_MISTAKES ? RED
+                                  : YELLOW,
+        "streamlab: %s",
+        status == EXIT_CLEAN      ? "no errors"
+        : status == EXIT_MISTAKES ? ""
+                                  : "no verdict");
+    put_count(page, result, SEVERITY_ERROR, "");
+    put_count(page, result, SEVERITY_WARNING, ", ");
+    put_count(page, result, SEVERITY_NOTE, ", ");
+    if (result->device_name != NULL)
+        put(page, NULL, "; run %s%s", ran_on(result), result->device_name);
+    if (result->program_status > 0)
+        put(page, NULL, "; the program exited with status %d", result->program_status);
+    put(page, NULL, "%s\n",
+        status == EXIT_CLEAN ? ". Races among the threads of one kernel are not checked." : ".");
+}
+
+void terminal_report(FILE *out, const Result *result)
+{
+    const char *no_colour = g_getenv("NO_COLOR");
+    bool colour = isatty(fileno(out)) && (no_colour == NULL || no_colour[0] == '\0') &&
+                  g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+    g_autoptr(GString) text = g_string_new(NULL);
+    (result->lab != NULL ? put_grade : put_check)(&(Page){text, colour, 0}, result);
+    fputs(text->str, out);
+}
+
+char *terminal_finding_text(const Finding *finding)
+{
+    Page page = {.text = g_string_new(NULL)};
+    put_finding(&page, finding);
+    return g_string_free(page.text, FALSE);
+}
+
+char *terminal_interruption_text(const Interruption *interruption)
+{
+    Page page = {.text = g_string_new(NULL)};
+    put_interruption(&page, interruption);
+    return g_string_free(page.text, FALSE);
+}

@@ -1,0 +1,90 @@
+// What a lab's suite.c is written with: titled tests with points, and what they may ask about a scenario.
+//
+// A test is a Check test. It runs outside the student's process, once for each scenario of its exercise, and
+// earns its points if it passes every time. A failure's message is what the student reads.
+#pragma once
+
+#include "trace/record.h"
+
+#include <check.h>
+
+typedef struct Rubric Rubric;
+
+// Each lab defines this, and lists its marking scheme in it.
+void lab_rubric(Rubric *rubric);
+
+typedef enum {
+    TEST_PLAIN,
+    TEST_GATE,   // the exercise's later tests wait until it passes
+    TEST_OUTPUT, // also fails beside a race, since right output would be luck
+} TestRole;
+
+void rubric_exercise(Rubric *rubric, const char *title);
+void rubric_test(Rubric *rubric, int points, TestRole role, const char *title, const TTest *test);
+
+// For a test that takes a number, which it gets as Check's _i.
+void rubric_numbered_test(Rubric *rubric, int points, const char *title, const TTest *test, int number);
+
+// The test that the exercise has no error finding, and no unpromised wait.
+void rubric_order_test(Rubric *rubric, int points);
+
+// All that follows is about the current scenario, and is freed when the test ends.
+
+void *test_memory(size_t bytes); // zeroed
+
+// For the rest of the test, the current scenario is the reference one with that description.
+__attribute__((format(printf, 1, 2))) void look_at_reference(const char *description, ...);
+
+// What scenarios.c noted under that name.
+const void *noted(const char *name, size_t bytes);
+const float *noted_floats(const char *name, size_t *count);
+
+// Fails unless the floats noted under `name` are within rounding of `expected`. NaN never is.
+void expect_floats(const char *name, const float *expected);
+
+typedef struct {
+    const OpId *ids;
+    size_t count;
+} Ops;
+
+// Work that the student's code submitted, in its order.
+Ops students_work(void);
+Ops ops_of_kind(Ops ops, OpKind kind);
+Ops ops_reading(Ops ops, const char *buffer);
+Ops ops_writing(Ops ops, const char *buffer);
+
+// Those whose data comes, through any number of steps, from these bytes of a buffer.
+Ops ops_fed_by(Ops ops, const char *buffer, size_t offset, size_t bytes);
+
+// The lab's own work too.
+Ops all_work(void);
+Ops kernels_named(const char *name);
+
+bool is_ordered(OpId first, OpId second); // by promise
+bool can_overlap(OpId a, OpId b);
+
+// Fails unless what reaches `output` is computed from `input` by kernels, and from nothing that the host
+// computed.
+void expect_computed_on_device(const char *output, const char *input);
+
+// Fails if the work uses any memory but these. The list ends with NULL.
+void expect_only_buffers(Ops ops, const char *const *buffers);
+
+// Fails, and shows the chain of lines at fault, unless some `a` can overlap some `b`. `claim` says what
+// cannot.
+__attribute__((format(printf, 3, 4))) void expect_overlap(Ops a, Ops b, const char *claim, ...);
+
+// Fails if the student's code blocks the host until work is done.
+void expect_no_blocking(void);
+
+// The same, and a query that waits until it succeeds counts as blocking too.
+void expect_no_waiting(void);
+
+// Fails unless the host polls an event, and notes `chore` between its polls, while `last` may still be
+// running.
+void expect_polling(OpId last, const char *chore);
+
+// The two event records whose elapsed time the student's code read, if it was `milliseconds`.
+bool find_timing(float milliseconds, OpId *start, OpId *stop);
+
+const char *op_text(OpId op); // "`scale` at line 41"

@@ -1,0 +1,184 @@
+// Looks up the scenario's notes, buffers and operations.
+#include "rubric/scene.h"
+
+#include "analysis/conflicts.h"
+#include "analysis/overlap.h"
+#include "base/text.h"
+
+#include <math.h>
+
+#define RELATIVE_TOLERANCE 1e-4
+#define ABSOLUTE_TOLERANCE 1e-5
+
+Scene scene;
+
+void *test_memory(size_t bytes)
+{
+    void *memory = g_malloc0(MAX(bytes, 1));
+    g_ptr_array_add(scene.memory, memory);
+    return memory;
+}
+
+RangeSet scene_keep(RangeSet set)
+{
+    g_ptr_array_add(scene.memory, set.items);
+    return (RangeSet){set.items, set.count, 0};
+}
+
+bool scene_holds(NodeId node)
+{
+    return node >= scene.scenario->first && node < scene.scenario->end;
+}
+
+void look_at_reference(const char *description, ...)
+{
+    char *wanted = TEXT_FORMAT(description);
+    g_ptr_array_add(scene.memory, wanted);
+    for (guint i = 0; i < scene.replay->scenarios->len; i++) {
+        const Scenario *scenario = &g_array_index(scene.replay->scenarios, Scenario, i);
+        if (scenario->record->scenario.is_reference &&
+            g_str_equal(trace_name(scene.replay->trace, scenario->record), wanted)) {
+            scene.scenario = scenario;
+            return;
+        }
+    }
+    ck_abort_msg("internal error: there is no reference scenario %s", wanted);
+}
+
+static const Step *find_step(RecordKind kind, const char *name)
+{
+    FOR_EACH_STEP (step, scene.replay, kind) {
+        if (scene_holds(step->node) && g_str_equal(trace_name(scene.replay->trace, step->record), name))
+            return step;
+    }
+    return NULL;
+}
+
+bool scene_is_students(NodeId node)
+{
+    const Step *call = find_step(RECORD_NOTE, "call"), *end = find_step(RECORD_NOTE, "return");
+    NodeId position = replay_position(scene.replay, node);
+    return call != NULL && end != NULL && position > call->node && position < end->node;
+}
+
+static const Record *require(RecordKind kind, const char *name)
+{
+    const Step *step = find_step(kind, name);
+    if (step == NULL)
+        ck_abort_msg("internal error: the scenario has nothing named %s", name);
+    return step->record;
+}
+
+Range scene_buffer(const char *name)
+{
+    return require(RECORD_BUFFER, name)->buffer.range;
+}
+
+const void *noted(const char *name, size_t bytes)
+{
+    const Record *note = require(RECORD_NOTE, name);
+    ck_assert_msg(note->payload_bytes == bytes, "internal error: the note %s has another size", name);
+    return record_payload(note);
+}
+
+const float *noted_floats(const char *name, size_t *count)
+{
+    const Record *note = require(RECORD_NOTE, name);
+    *count = note->payload_bytes / sizeof(float);
+    return record_payload(note);
+}
+
+void expect_floats(const char *name, const float *expected)
+{
+    size_t count, wrong = 0, first = 0;
+    const float *actual = noted_floats(name, &count);
+    for (size_t i = 0; i < count; i++) {
+        bool is_close = fabs((double)actual[i] - expected[i]) <=
+                        ABSOLUTE_TOLERANCE + RELATIVE_TOLERANCE * fabs((double)expected[i]);
+        if (!is_close && wrong++ == 0)
+            first = i;
+    }
+    if (wrong > 0 && isnan(actual[first]))
+        ck_abort_msg("%s[%zu] is NaN, as memory that nothing has written is here; it should be %.4g (%zu of "
+                     "%zu are wrong)",
+                     name, first, expected[first], wrong, count);
+    if (wrong > 0)
+        ck_abort_msg("%s[%zu] is %.4g and should be %.4g (%zu of %zu are wrong)", name, first, actual[first],
+                     expected[first], wrong, count);
+}
+
+RangeSet scene_footprint(OpId op, bool writes)
+{
+    RangeSet bytes = {0};
+    guint count;
+    const Access *accesses = replay_accesses(scene.replay, order_op(scene.replay->order, op)->start, &count);
+    for (guint i = 0; i < count; i++)
+        if (writes ? !access_is_read(&accesses[i]) : accesses[i].mode != ACCESS_WRITE)
+            ranges_add_all(&bytes, &accesses[i].bytes);
+    ranges_normalize(&bytes);
+    return scene_keep(bytes);
+}
+
+Ops all_work(void)
+{
+    guint total = scene.replay->steps[RECORD_OP]->len;
+    OpId *ids = test_memory(total * sizeof *ids);
+    size_t count = 0;
+    for (OpId op = 1; op <= total; op++)
+        if (scene_holds(order_op(scene.replay->order, op)->call) &&
+            op_is_work(replay_op(scene.replay, op)->op.kind))
+            ids[count++] = op;
+    return (Ops){ids, count};
+}
+
+Ops students_work(void)
+{
+    return FILTERED(all_work(), op, scene_is_students(order_op(scene.replay->order, op)->call));
+}
+
+Ops ops_of_kind(Ops ops, OpKind kind)
+{
+    return FILTERED(ops, op, replay_op(scene.replay, op)->op.kind == kind);
+}
+
+Ops kernels_named(const char *name)
+{
+    return FILTERED(ops_of_kind(all_work(), OP_KERNEL), op,
+                    g_str_equal(trace_name(scene.replay->trace, replay_op(scene.replay, op)), name));
+}
+
+static bool touches(OpId op, bool writes, Range range)
+{
+    RangeSet bytes = scene_footprint(op, writes);
+    return ranges_touch(&bytes, range);
+}
+
+Ops ops_reading(Ops ops, const char *buffer)
+{
+    Range range = scene_buffer(buffer);
+    return FILTERED(ops, op, touches(op, false, range));
+}
+
+Ops ops_writing(Ops ops, const char *buffer)
+{
+    Range range = scene_buffer(buffer);
+    return FILTERED(ops, op, touches(op, true, range));
+}
+
+bool is_ordered(OpId first, OpId second)
+{
+    const Order *order = scene.replay->order;
+    return clocks_before(order->promised, order_op(order, first)->end, order_op(order, second)->start);
+}
+
+bool can_overlap(OpId a, OpId b)
+{
+    const Order *order = scene.replay->order;
+    return overlap_is_possible(scene.replay, order_op(order, a)->start, order_op(order, b)->start);
+}
+
+const char *op_text(OpId op)
+{
+    return words_actor_at(scene.words, order_op(scene.replay->order, op)->start,
+                          replay_op(scene.replay, op)->site);
+}

@@ -1,0 +1,40 @@
+// The scenario that the running test is about. Check's tests take no arguments, so there is one at a time.
+#pragma once
+
+#include "analysis/words.h"
+#include "rubric/rubric.h"
+
+typedef struct {
+    Words *words;
+    const Replay *replay;
+    const Scenario *scenario;
+    GPtrArray *findings; // takes those that tests add
+    GPtrArray *memory;   // a failing test does not return, so all that it allocates is freed from here
+} Scene;
+
+extern Scene scene;
+
+bool scene_holds(NodeId node);
+bool scene_is_students(NodeId node); // between the call and the return
+
+Range scene_buffer(const char *name);
+
+// Until the test ends.
+RangeSet scene_keep(RangeSet set);
+
+// The bytes that an operation reads, or that it writes.
+RangeSet scene_footprint(OpId op, bool writes);
+
+// Those of `ops` for which `condition`, about the OpId `op`, holds.
+#define FILTERED(ops, op, condition)                                                                         \
+    ({                                                                                                       \
+        Ops from_ = (ops);                                                                                   \
+        OpId *kept_ = test_memory(from_.count * sizeof(OpId));                                               \
+        size_t count_ = 0;                                                                                   \
+        for (size_t i_ = 0; i_ < from_.count; i_++) {                                                        \
+            OpId op = from_.ids[i_];                                                                         \
+            if (condition)                                                                                   \
+                kept_[count_++] = op;                                                                        \
+        }                                                                                                    \
+        (Ops){kept_, count_};                                                                                \
+    })

@@ -1,0 +1,29 @@
+#include "run/kit_paths.h"
+
+#include <stdlib.h>
+
+// The program is PREFIX/bin/streamlab.
+static char *under_prefix(const char *folder)
+{
+    g_autofree char *program = realpath("/proc/self/exe", NULL);
+    g_autofree char *bin = g_path_get_dirname(program != NULL ? program : ".");
+    g_autofree char *path = g_build_filename(bin, "..", folder, "streamlab", NULL);
+    char *real = realpath(path, NULL);
+    return real != NULL ? real : g_steal_pointer(&path);
+}
+
+char *kit_library_path(const char *name, const char *file)
+{
+    g_autofree char *library = under_prefix("lib");
+    return g_build_filename(library, name, file, NULL);
+}
+
+char *kit_source_path(const char *first, ...)
+{
+    va_list parts;
+    va_start(parts, first);
+    g_autofree char *relative = g_build_filename_valist(first, &parts);
+    va_end(parts);
+    g_autofree char *root = under_prefix("share");
+    return g_build_filename(root, relative, NULL);
+}

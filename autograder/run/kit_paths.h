@@ -1,0 +1,10 @@
+// Where the kit's own files are, from where its program is. All results are to g_free().
+#pragma once
+
+#include <glib.h>
+
+// What was built: the runner, and a folder for each lab.
+char *kit_library_path(const char *name, const char *file);
+
+// What was written: labs, solutions, kernels and docs. The list of parts ends with NULL.
+G_GNUC_NULL_TERMINATED char *kit_source_path(const char *first, ...);

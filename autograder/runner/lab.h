@@ -1,0 +1,9 @@
+// Runs a lab's exercises on the student's code.
+#pragma once
+
+#include <stdint.h>
+
+// Before the student's file is loaded, since that may call functions of the lab's.
+void lab_load(const char *scenarios_path);
+
+void lab_run(void *program, uint32_t first_exercise, uint32_t seed);

@@ -1,0 +1,11 @@
+// What `streamlab` and the runner agree on, besides the runner's options.
+#pragma once
+
+// In the folder that they share.
+#define PROGRAM_FILE "program.so"
+#define TRACE_FILE "trace"
+
+enum {
+    READY_FD = 3,
+    RUNNER_LOST_TRACE = 71, // exit status: the disk is full, or the program closed our file
+};

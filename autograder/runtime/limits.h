@@ -1,0 +1,19 @@
+// How much a program may do. docs/limits.md explains each to users.
+#pragma once
+
+#include <stdint.h>
+
+// For one scenario of a lab. A right answer needs about a hundredth of each.
+#define GRADE_MAX_RECORDS 20000
+#define GRADE_MAX_STEPS UINT64_C(20000000)
+#define GRADE_MAX_OUTPUT_BYTES (1 << 20)
+#define GRADE_MAX_CPU_SECONDS 2
+#define GRADE_DEVICE_BYTES (UINT64_C(1) << 30)
+
+// For a whole program under `streamlab check`. A step is one instruction of one warp.
+#define CHECK_MAX_RECORDS 5000000
+#define CHECK_MAX_STEPS UINT64_C(20000000000)
+#define CHECK_STEPS_PER_LAUNCH UINT64_C(400000000)
+#define CHECK_STEPS_PER_WARP UINT64_C(20000)
+
+#define MAX_IDLE_SECONDS 2

@@ -1,0 +1,19 @@
+// The program's device code: the kernels and variables that nvcc's start-up code registers.
+// All but the registration need the runtime's lock.
+#pragma once
+
+#include "runtime/work.h"
+
+// The kernel behind a host function's address, loaded on the device. NULL if it is none.
+Kernel *modules_kernel(const void *host_function, int device);
+
+// A device's copy of the variable behind a host address. NULL if it is none.
+Allocation *modules_symbol(const void *host_variable, int device);
+
+size_t modules_count(void);
+
+// Assembles the modules from index `first` on, so that errors surface before the program runs.
+void modules_assemble(size_t first);
+
+// Without namespaces' and parameters' types, as a student would write it. To g_free().
+char *modules_plain_name(const char *mangled);

@@ -1,0 +1,23 @@
+// The device that programs see when grading, and in the simulator: an H100.
+#pragma once
+
+#include <cuda_runtime_api.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define PROFILE_MEMORY_BYTES (UINT64_C(80) << 30)
+
+enum {
+    PROFILE_ARCHITECTURE = 90,
+    PROFILE_REGISTERS = 32, // what every kernel is said to use when grading
+    PROFILE_MOST_URGENT_PRIORITY = -5,
+};
+
+// Outside grading, a real card answers for itself. False for an attribute that the profile lacks.
+bool profile_find(enum cudaDeviceAttr attribute, int *value);
+int profile_get(enum cudaDeviceAttr attribute);
+
+void profile_properties(struct cudaDeviceProp *properties);
+
+// How many blocks of a kernel one multiprocessor can hold.
+int profile_blocks_per_multiprocessor(int threads, int registers, size_t shared_bytes);

@@ -1,0 +1,151 @@
+#include "runtime/runtime.h"
+
+#include "host/accesses.h"
+#include "host/sites.h"
+#include "runtime/limits.h"
+#include "runtime/scheduler.h"
+#include "runtime/stop.h"
+#include "trace/writer.h"
+
+#include <errno.h>
+
+Runtime runtime;
+
+static GMutex lock;
+static GCond progress;
+static uint32_t counts[RECORD_KIND_COUNT];
+static uint64_t records_spent;
+static atomic_bool concurrent;
+static uint64_t releases;
+
+// A thread that spins on an object learns nothing new until some thread releases something.
+static _Thread_local struct {
+    ThreadId thread; // each callback is a new one
+    uint64_t object;
+    uint64_t releases;
+} last_acquire;
+
+void runtime_init(const Backend *backend, int device_count, bool grading)
+{
+    runtime.backend = backend;
+    runtime.device_count = device_count;
+    runtime.grading = grading;
+    runtime.order = order_new();
+}
+
+void runtime_lock(void)
+{
+    g_mutex_lock(&lock);
+}
+
+void runtime_unlock(void)
+{
+    g_mutex_unlock(&lock);
+}
+
+bool runtime_wait(gint64 deadline)
+{
+    if (deadline != 0)
+        return g_cond_wait_until(&progress, &lock, deadline);
+    g_cond_wait(&progress, &lock);
+    return true;
+}
+
+void runtime_wake(void)
+{
+    g_cond_broadcast(&progress);
+}
+
+void runtime_reset_allowance(void)
+{
+    records_spent = 0;
+}
+
+static void spend_record(SiteId site)
+{
+    records_spent++;
+    if (runtime.grading && records_spent > GRADE_MAX_RECORDS)
+        stop_program(STOP_FAULT, site, "it was stopped after %d calls: is there an endless loop?",
+                     GRADE_MAX_RECORDS);
+    if (records_spent > CHECK_MAX_RECORDS)
+        stop_program(STOP_LIMIT, site, "the program makes more than %d CUDA and thread calls",
+                     CHECK_MAX_RECORDS);
+}
+
+NodeId runtime_record(Record record, const void *payload)
+{
+    spend_record(record.site);
+    if (record.kind != RECORD_THREAD) {
+        accesses_flush(host_self);
+        record.thread = host_self->id;
+    }
+    trace_write(&record, payload);
+    return order_add(runtime.order, &record, payload);
+}
+
+uint32_t runtime_introduce(Record record, const void *payload)
+{
+    runtime_record(record, payload);
+    return ++counts[record.kind];
+}
+
+HostThread *runtime_begin_thread(void)
+{
+    runtime_lock();
+    HostThread *thread = host_thread_adopt(runtime_introduce((Record){.kind = RECORD_THREAD}, NULL));
+    runtime_unlock();
+    host_thread_list(thread, true);
+    stop_watch_thread();
+    return thread;
+}
+
+void runtime_end_thread(void)
+{
+    host_active = NULL;
+    runtime_lock();
+    runtime_record((Record){.kind = RECORD_THREAD_END}, NULL);
+    runtime_unlock();
+    stop_unwatch_thread();
+    host_thread_drop();
+}
+
+bool runtime_is_concurrent(void)
+{
+    return concurrent;
+}
+
+void runtime_become_concurrent(void)
+{
+    concurrent = true;
+}
+
+void runtime_sync_locked(SyncKind kind, uint64_t object, uint32_t value, const void *caller)
+{
+    INSIDE_KIT;
+    if (kind == SYNC_ACQUIRE) {
+        if (last_acquire.object == object && last_acquire.releases == releases &&
+            last_acquire.thread == host_self->id)
+            return;
+        last_acquire.thread = host_self->id;
+        last_acquire.object = object;
+        last_acquire.releases = releases;
+    } else if (kind == SYNC_SEMAPHORE_WAIT) {
+        scheduler_let_callbacks_run(); // any callback that could have posted first must be on record
+    } else {
+        releases++;
+        host_self->shares++;
+    }
+    SiteId site = caller == NULL ? 0 : sites_innermost(host_self, caller);
+    runtime_record((Record){RECORD_SYNC, .site = site, .sync = {object, kind, value}}, NULL);
+}
+
+void runtime_sync(SyncKind kind, uint64_t object, uint32_t value, const void *caller)
+{
+    if (host_active == NULL || (!concurrent && (kind == SYNC_RELEASE || kind == SYNC_ACQUIRE)))
+        return;
+    int program_errno = errno;
+    runtime_lock();
+    runtime_sync_locked(kind, object, value, caller);
+    runtime_unlock();
+    errno = program_errno;
+}

@@ -1,0 +1,225 @@
+// The trace format: what a program asked of CUDA, as plain data.
+//
+// A trace is a sequence of Records, each followed by its payload padded to 8 bytes. It lives only as long
+// as one verdict, so it has no version. Strings, sites, streams, events, buffers, threads and operations
+// are numbered from 1 in the order of the records that introduce them; 0 means none.
+#pragma once
+
+#include "base/ranges.h"
+
+typedef uint32_t StringId;
+typedef uint32_t SiteId;
+typedef uint32_t StreamId;
+typedef uint32_t EventId;
+typedef uint32_t BufferId;
+typedef uint32_t ThreadId;
+typedef uint32_t OpId;
+
+enum {
+    MAX_DEVICES = 16,
+    GUARD_BYTES = 64 * 1024, // unused space on each side of an allocation, where overruns land
+};
+
+typedef enum {
+    RECORD_STRING, // payload: the text
+    RECORD_SITE,
+    RECORD_BACKEND, // name: the device; payload: why the GPU was passed over, if it was
+    RECORD_THREAD,  // a host thread starts, or the body of a callback
+    RECORD_THREAD_END,
+    RECORD_STREAM, // name, here and for buffers: set if the source need not be asked
+    RECORD_STREAM_END,
+    RECORD_EVENT,
+    RECORD_BUFFER,
+    RECORD_OP,      // name: the call or the kernel; payload: OpIds that a graph puts before it
+    RECORD_WAIT,    // the host waits for the device
+    RECORD_POLL,    // a query answered "not ready"
+    RECORD_ELAPSED, // cudaEventElapsedTime
+    RECORD_SYNC,    // host threads meet
+    RECORD_ACCESS,  // payload: normalised Ranges
+    RECORD_TIMES,
+    RECORD_FAILURE,  // name: the call; payload: the reason
+    RECORD_STRAY,    // an access outside every allocation
+    RECORD_SCENARIO, // name: its description
+    RECORD_SCENARIO_END,
+    RECORD_NOTE, // a named moment in a scenario; payload: data for the rubric
+    RECORD_STOP, // payload: the reason
+    RECORD_KIND_COUNT
+} RecordKind;
+
+// Calls that a lab's scenario makes are shown at the first or last line of the student's function.
+typedef enum { SITE_IN_PROGRAM, SITE_BEFORE_CALL, SITE_AFTER_RETURN, SITE_ROLE_COUNT } SiteRole;
+
+typedef enum {
+    STREAM_LEGACY,
+    STREAM_PER_THREAD,
+    STREAM_BLOCKING,
+    STREAM_NON_BLOCKING,
+    STREAM_TYPE_COUNT
+} StreamType;
+
+typedef enum {
+    MEMORY_DEVICE,
+    MEMORY_STREAM_ORDERED,
+    MEMORY_SYMBOL,
+    MEMORY_MANAGED,
+    MEMORY_PINNED,
+    MEMORY_REGISTERED,
+    MEMORY_HEAP, // ordinary host memory, once a copy has used it
+    MEMORY_KIND_COUNT
+} MemoryKind;
+
+typedef enum {
+    OP_KERNEL,
+    OP_COPY,
+    OP_MEMSET,
+    OP_CALLBACK,
+    OP_STAGE, // the first half of an upload from pageable memory: the driver reads the source
+    OP_ALLOCATE,
+    OP_FREE,
+    OP_RECORD_EVENT,
+    OP_WAIT_EVENT,
+    OP_MARKER, // takes a place in the order and does nothing: a prefetch, a graph's start or end
+    OP_KIND_COUNT
+} OpKind;
+
+typedef enum { WAIT_FOR_OP, WAIT_FOR_STREAM, WAIT_FOR_EVENT, WAIT_FOR_DEVICE, WAIT_TARGET_COUNT } WaitTarget;
+
+typedef enum {
+    WAIT_PROMISED,
+    WAIT_POLLED, // a query that succeeded: promised too, but the host did not ask to block
+    WAIT_LIKELY, // today's drivers wait, and the documents do not promise it
+    WAIT_KIND_COUNT
+} WaitKind;
+
+typedef enum {
+    SYNC_RELEASE, // unlock, thread creation, an atomic store ...
+    SYNC_ACQUIRE, // ... and what pairs with them
+    SYNC_SEMAPHORE_INIT,
+    SYNC_SEMAPHORE_POST,
+    SYNC_SEMAPHORE_WAIT,
+    SYNC_KIND_COUNT
+} SyncKind;
+
+typedef enum {
+    ACCESS_READ,
+    ACCESS_WRITE,
+    ACCESS_DEVICE_ATOMIC,
+    ACCESS_SYSTEM_ATOMIC,
+    ACCESS_ATOMIC_READ,
+    ACCESS_ALLOCATE,     // cudaMallocAsync takes effect
+    ACCESS_FREE,         // every use must be ordered before it
+    ACCESS_WAITING_FREE, // cudaFree and its kin: every use must be submitted before it
+    ACCESS_RETURN,       // a stack frame dies
+    ACCESS_RECYCLE,      // the addresses go to a new owner, whose history starts empty
+    ACCESS_MODE_COUNT
+} AccessMode;
+
+typedef enum { FAILURE_API, FAILURE_WRONG_DEVICE, FAILURE_IN_CALLBACK, FAILURE_KIND_COUNT } FailureKind;
+
+typedef enum {
+    STOP_FINISHED,
+    STOP_FAULT,      // the program crashed, hung or ran away
+    STOP_NOT_BUILT,  // it does not link or assemble
+    STOP_LIMIT,      // the kit cannot see or run something
+    STOP_GPU_FAILED, // the card let us down
+    STOP_KIND_COUNT
+} StopKind;
+
+// Enumerations are stored as integers, since a reader may meet any value.
+typedef struct {
+    uint32_t kind; // RecordKind
+    ThreadId thread;
+    SiteId site;
+    StringId name;
+    uint64_t payload_bytes;
+    union {
+        struct {
+            uint32_t line; // name: the file
+            uint32_t role; // SiteRole
+        } place;
+        struct {
+            uint32_t is_gpu;
+        } backend;
+        struct {
+            OpId callback; // or 0 for a real thread
+        } start;
+        struct {
+            uint64_t slot; // the variable that took the handle, which tells an array's elements apart
+        } created;         // streams, events and buffers all begin so
+        struct {
+            uint64_t slot;
+            uint32_t type; // StreamType
+            uint32_t device;
+        } stream;
+        struct {
+            StreamId stream;
+        } stream_end;
+        struct {
+            uint64_t slot;
+            Range range;
+            uint32_t kind; // MemoryKind
+            uint32_t device;
+        } buffer;
+        struct {
+            uint32_t kind; // OpKind
+            StreamId stream;
+            EventId event;
+            OpId graph_launch;        // for a node of a graph: the marker that starts this launch
+            uint32_t barrier_devices; // bit mask, for cudaMemcpyPeer
+        } op;
+        struct {
+            uint32_t target; // WaitTarget
+            uint32_t id;
+            uint32_t kind; // WaitKind
+        } wait;            // polls too
+        struct {
+            EventId start;
+            EventId stop;
+            uint32_t ready;
+            float milliseconds;
+        } elapsed;
+        struct {
+            uint64_t object;
+            uint32_t kind; // SyncKind
+            uint32_t value;
+        } sync;
+        struct {
+            OpId op;       // or 0 for the thread's own code
+            uint32_t mode; // AccessMode
+        } access;
+        struct {
+            OpId op;
+            uint64_t start_ns;
+            uint64_t end_ns;
+        } times;
+        struct {
+            uint32_t kind; // FailureKind
+            OpId op;       // if a kernel failed while it ran
+        } failure;
+        struct {
+            Range range;
+            OpId op; // or 0 for a call that was refused
+            uint32_t writes;
+        } stray;
+        struct {
+            uint64_t output_offset; // how much the process had printed
+            uint32_t exercise;
+            uint32_t is_reference; // it runs none of the student's code
+        } scenario;                // its end too
+        struct {
+            uint32_t kind; // StopKind
+            uint32_t exercise;
+        } stop;
+    };
+} Record;
+
+static inline uint64_t record_padded(uint64_t payload_bytes)
+{
+    return (payload_bytes + 7) & ~(uint64_t)7;
+}
+
+// Work is what takes time on a device or in a callback, and so can overlap.
+static inline bool op_is_work(OpKind kind)
+{
+    return kind == OP_KERNEL || kind == OP_COPY || kind == OP_MEMSET || kind == OP_CALLBACK;
+}

@@ -1,0 +1,183 @@
+#include "trace/trace.h"
+
+uint32_t trace_count(const Trace *trace, RecordKind kind)
+{
+    return trace->by_kind[kind]->len;
+}
+
+const Record *trace_get(const Trace *trace, RecordKind kind, uint32_t id)
+{
+    return id == 0 ? NULL : g_ptr_array_index(trace->by_kind[kind], id - 1);
+}
+
+const Record *trace_last(const Trace *trace, RecordKind kind)
+{
+    return trace_get(trace, kind, trace_count(trace, kind));
+}
+
+const void *record_payload(const Record *record)
+{
+    return record + 1;
+}
+
+const char *record_text(const Record *record)
+{
+    return record == NULL || record->payload_bytes == 0 ? "" : record_payload(record);
+}
+
+RangeSet record_ranges(const Record *record)
+{
+    return (RangeSet){.items = (Range *)record_payload(record),
+                      .count = record->payload_bytes / sizeof(Range)};
+}
+
+const char *trace_name(const Trace *trace, const Record *record)
+{
+    return record_text(trace_get(trace, RECORD_STRING, record->name));
+}
+
+static bool known_or_none(const Trace *trace, RecordKind kind, uint32_t id)
+{
+    return id <= trace_count(trace, kind);
+}
+
+static bool known(const Trace *trace, RecordKind kind, uint32_t id)
+{
+    return id != 0 && known_or_none(trace, kind, id);
+}
+
+static bool holds_text(const Record *record)
+{
+    return record->payload_bytes == 0 || record_text(record)[record->payload_bytes - 1] == '\0';
+}
+
+static bool holds_ranges(const Record *record)
+{
+    RangeSet set = record_ranges(record);
+    for (size_t i = 0; i < set.count; i++)
+        if (set.items[i].start >= set.items[i].end || (i > 0 && set.items[i].start <= set.items[i - 1].end))
+            return false;
+    return set.count > 0 && record->payload_bytes % sizeof(Range) == 0;
+}
+
+static bool is_valid_op(const Trace *trace, const Record *record)
+{
+    const OpId *after = record_payload(record);
+    for (size_t i = 0; i < record->payload_bytes / sizeof(OpId); i++)
+        if (!known(trace, RECORD_OP, after[i]))
+            return false;
+    bool needs_event = record->op.kind == OP_RECORD_EVENT || record->op.kind == OP_WAIT_EVENT;
+    return record->op.kind < OP_KIND_COUNT && known(trace, RECORD_STREAM, record->op.stream) &&
+           (needs_event ? known(trace, RECORD_EVENT, record->op.event) : record->op.event == 0) &&
+           known_or_none(trace, RECORD_OP, record->op.graph_launch);
+}
+
+static bool is_valid_wait(const Trace *trace, const Record *record)
+{
+    if (record->wait.kind >= WAIT_KIND_COUNT)
+        return false;
+    switch (record->wait.target) {
+    case WAIT_FOR_OP: return known(trace, RECORD_OP, record->wait.id);
+    case WAIT_FOR_STREAM: return known(trace, RECORD_STREAM, record->wait.id);
+    case WAIT_FOR_EVENT: return known(trace, RECORD_EVENT, record->wait.id);
+    case WAIT_FOR_DEVICE: return record->wait.id < MAX_DEVICES;
+    default: return false;
+    }
+}
+
+static bool is_valid_thread(const Trace *trace, const Record *record)
+{
+    OpId callback = record->start.callback;
+    return callback == 0 || (known(trace, RECORD_OP, callback) &&
+                             trace_get(trace, RECORD_OP, callback)->op.kind == OP_CALLBACK);
+}
+
+static bool is_valid(const Trace *trace, const Record *record)
+{
+    if (!known_or_none(trace, RECORD_THREAD, record->thread) ||
+        !known_or_none(trace, RECORD_SITE, record->site) ||
+        !known_or_none(trace, RECORD_STRING, record->name))
+        return false;
+    bool has_thread = record->thread != 0;
+    switch (record->kind) {
+    case RECORD_STRING:
+    case RECORD_BACKEND: return holds_text(record);
+    case RECORD_SITE: return record->place.role < SITE_ROLE_COUNT;
+    case RECORD_THREAD: return is_valid_thread(trace, record);
+    case RECORD_STREAM: return record->stream.type < STREAM_TYPE_COUNT && record->stream.device < MAX_DEVICES;
+    case RECORD_STREAM_END: return known(trace, RECORD_STREAM, record->stream_end.stream);
+    case RECORD_EVENT: return true;
+    case RECORD_BUFFER:
+        return has_thread && record->buffer.kind < MEMORY_KIND_COUNT &&
+               record->buffer.range.start < record->buffer.range.end;
+    case RECORD_OP: return has_thread && is_valid_op(trace, record);
+    case RECORD_WAIT:
+    case RECORD_POLL: return has_thread && is_valid_wait(trace, record);
+    case RECORD_ELAPSED:
+        return has_thread && known(trace, RECORD_EVENT, record->elapsed.start) &&
+               known(trace, RECORD_EVENT, record->elapsed.stop);
+    case RECORD_SYNC: return has_thread && record->sync.kind < SYNC_KIND_COUNT;
+    case RECORD_ACCESS:
+        return (record->access.op == 0 ? has_thread : known(trace, RECORD_OP, record->access.op)) &&
+               record->access.mode < ACCESS_MODE_COUNT && holds_ranges(record);
+    case RECORD_TIMES: return known(trace, RECORD_OP, record->times.op);
+    case RECORD_FAILURE:
+        return record->failure.kind < FAILURE_KIND_COUNT &&
+               known_or_none(trace, RECORD_OP, record->failure.op) && holds_text(record);
+    case RECORD_STRAY: return known_or_none(trace, RECORD_OP, record->stray.op);
+    case RECORD_THREAD_END:
+    case RECORD_SCENARIO:
+    case RECORD_SCENARIO_END:
+    case RECORD_NOTE: return has_thread;
+    case RECORD_STOP: return record->stop.kind < STOP_KIND_COUNT && holds_text(record);
+    default: return false;
+    }
+}
+
+Trace *trace_parse(GBytes *bytes, char **error)
+{
+    Trace *trace = g_new0(Trace, 1);
+    trace->bytes = g_bytes_ref(bytes);
+    trace->records = g_ptr_array_new();
+    for (int kind = 0; kind < RECORD_KIND_COUNT; kind++)
+        trace->by_kind[kind] = g_ptr_array_new();
+
+    size_t size;
+    const uint8_t *data = g_bytes_get_data(bytes, &size);
+    for (size_t offset = 0; size - offset >= sizeof(Record);) {
+        Record *record = (Record *)(data + offset);
+        size_t room = size - offset - sizeof(Record);
+        if (record->payload_bytes > room || record_padded(record->payload_bytes) > room)
+            break;
+        if (!is_valid(trace, record)) {
+            *error = g_strdup_printf("the trace is malformed at byte %zu", offset);
+            trace_free(trace);
+            return NULL;
+        }
+        g_ptr_array_add(trace->records, record);
+        g_ptr_array_add(trace->by_kind[record->kind], record);
+        offset += sizeof(Record) + record_padded(record->payload_bytes);
+    }
+    return trace;
+}
+
+Trace *trace_read(const char *path, char **error)
+{
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, &failure);
+    if (file == NULL) {
+        *error = g_strdup(failure->message);
+        return NULL;
+    }
+    g_autoptr(GBytes) bytes = g_mapped_file_get_bytes(file);
+    return trace_parse(bytes, error);
+}
+
+void trace_free(Trace *trace)
+{
+    for (int kind = 0; kind < RECORD_KIND_COUNT; kind++)
+        g_ptr_array_unref(trace->by_kind[kind]);
+    g_ptr_array_unref(trace->records);
+    g_bytes_unref(trace->bytes);
+    g_free(trace);
+}

@@ -1,0 +1,33 @@
+// Reads a trace. The program under test could have written anything, so every field is checked here,
+// and later stages may trust each id and enumeration.
+#pragma once
+
+#include "trace/record.h"
+
+#include <glib.h>
+
+typedef struct {
+    GBytes *bytes;
+    GPtrArray *records;
+    GPtrArray *by_kind[RECORD_KIND_COUNT];
+} Trace;
+
+// Returns NULL, and a message to g_free(), for a malformed trace. A last record that was cut short is
+// dropped.
+Trace *trace_parse(GBytes *bytes, char **error);
+Trace *trace_read(const char *path, char **error);
+void trace_free(Trace *trace);
+
+uint32_t trace_count(const Trace *trace, RecordKind kind);
+
+// The record that introduced an id, or in general the id-th of its kind. NULL for 0.
+const Record *trace_get(const Trace *trace, RecordKind kind, uint32_t id);
+const Record *trace_last(const Trace *trace, RecordKind kind);
+
+const char *trace_name(const Trace *trace, const Record *record); // "" if it has none
+
+const void *record_payload(const Record *record);
+const char *record_text(const Record *record);
+RangeSet record_ranges(const Record *record); // borrowed
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_free)

@@ -1,0 +1,23 @@
+// Writes the trace, from any thread. Nothing is buffered between calls, so a crash loses nothing.
+#pragma once
+
+#include "trace/record.h"
+
+#include <glib.h>
+
+// `on_error` must not return.
+void trace_writer_open(int fd, void (*on_error)(int error));
+
+// Allocates nothing and takes no lock, so a signal handler may call it.
+void trace_write(const Record *record, const void *payload);
+
+// The footprint of an operation. An empty one is left out.
+void trace_write_access(OpId op, SiteId site, const RangeSet *bytes, AccessMode mode);
+
+// Collects records, to write them in one go.
+void trace_batch_add(GByteArray *batch, const Record *record, const void *payload);
+void trace_batch_write(GByteArray *batch);
+
+// These introduce their string or site on first use.
+StringId trace_string(const char *text);
+SiteId trace_site(const char *file, uint32_t line, SiteRole role);
