@@ -1,7 +1,7 @@
 // A block's memory: registers, shared and local memory. One Block serves many blocks of a launch in turn.
 #include "ptx/block.h"
 
-enum { CACHE_LINE = 64, MAX_FRAMES_SEARCHED = 64 };
+enum { MAX_FRAMES_SEARCHED = 64 };
 #define MAX_BLOCK_BYTES (UINT64_C(1) << 31)
 
 PtxPlace ptx_place(const Block *block, uint32_t thread)
@@ -160,7 +160,7 @@ void ptx_block_start(Block *block, uint64_t number)
     block->index[2] = number / size[0] / size[1];
     block->clock = (Clock){0};
     block->open_barriers = 0;
-    block->idle_rounds = 0;
+    block->loop_patience = block->round_patience = (Patience){0};
 
     for (guint i = 0; i < block->entered->len; i++) {
         uint32_t index = g_array_index(block->entered, uint32_t, i);

@@ -7,7 +7,13 @@
 #include "ptx/footprint.h"
 #include "ptx/threads.h"
 
-enum { BARRIER_COUNT = 16, CACHED_REGIONS = 8, CLOCK_MHZ = 1980, CYCLES_PER_INSTRUCTION = 4 };
+enum {
+    BARRIER_COUNT = 16,
+    CACHED_REGIONS = 8,
+    CACHE_LINE = 64,
+    CLOCK_MHZ = 1980,
+    CYCLES_PER_INSTRUCTION = 4
+};
 
 typedef enum { ACCESS_READ, ACCESS_WRITE, ACCESS_ATOMIC, ACCESS_SYSTEM_ATOMIC, ACCESS_KINDS } Access;
 
@@ -26,11 +32,20 @@ typedef struct {
     uint64_t first_stray_block;
 } Grid;
 
-// One register, for every thread of a block.
+// One register, for every thread of a block. While a formula gives the threads' values, it needs no lanes:
+// thread t has value + step * t, with the lowest bit flipped from thread `flip` on.
 typedef struct {
     uint64_t *lanes; // by thread
-    uint64_t value;  // instead, while all threads have the same
-    bool varying;
+    uint64_t value;
+    union {
+        struct {
+            int32_t step;
+            uint16_t flip; // 0 for never
+            bool varying;  // the lanes count, and not the formula
+            uint8_t unused;
+        };
+        uint64_t differences; // 0 if all threads have `value`
+    };
 } Register;
 
 typedef struct {
@@ -68,6 +83,11 @@ typedef struct {
     uint64_t loop_start;
 } Clock;
 
+typedef struct {
+    uint32_t spent;
+    uint64_t changes_seen;
+} Patience;
+
 struct Block {
     Grid *grid;
     uint32_t index[3];
@@ -77,7 +97,8 @@ struct Block {
     const Instruction *current;
     Register *registers;   // of its function
     const Threads *active; // the running group's threads whose guard holds
-    bool all_active;       // no other thread is alive, so a result may overwrite a whole register
+    bool all_active;       // no other thread is alive
+    bool overwrites;       // no other thread needs what is in the result registers
 
     Group running;
     bool interrupted; // the scheduler must choose again
@@ -88,9 +109,8 @@ struct Block {
 
     // For telling a thread that waits from one that works.
     bool polled; // it made an atomic or volatile read since it last went round a loop
-    uint64_t changes_seen;
-    uint32_t loop_cost;
-    uint32_t idle_rounds;
+    Patience loop_patience;
+    Patience round_patience;
 
     Clock clock;
     uint32_t open_barriers; // bit b: barriers[b] is in use
@@ -125,12 +145,13 @@ void ptx_exit(Block *block, const Instruction *in);
 
 // registers.c
 void ptx_compute(Block *block, const Instruction *in);              // applies the opcode's lane function
+void ptx_compute_lanes(const Block *block, const Instruction *in);  // the same, thread by thread
 void ptx_spread(const Block *block, Register *reg);                 // makes it varying
 const uint64_t *ptx_source_lanes(const Block *block, uint32_t reg); // valid for the active threads
 uint64_t *ptx_result_lanes(const Block *block,
                            uint32_t reg); // write every active thread's; get sources first
 void ptx_set_result(const Block *block, uint32_t reg, uint64_t value); // for every active thread
-// Those of `threads` whose varying `predicate` holds. Returns whether that is all of them.
+// Those of `threads` whose `predicate` holds. Returns whether that is all of them.
 bool ptx_select(Threads *selected, const Threads *threads, const Register *predicate, bool negated);
 
 // These let waiting threads go on, where they now can.
@@ -155,14 +176,46 @@ INLINE Register *registers_of(const Block *block, const Instruction *in)
     return block->files[in->function->index].registers;
 }
 
+INLINE void fill_warp(uint64_t *lanes, uint64_t value)
+{
+    for (size_t lane = 0; lane < WARP_SIZE; lane++)
+        lanes[lane] = value;
+}
+
+INLINE bool is_linear(const Register *reg)
+{
+    return !reg->varying && reg->flip == 0;
+}
+
+INLINE bool is_uniform(const Register *reg)
+{
+    return reg->differences == 0;
+}
+
+INLINE uint64_t formula_value(const Register *reg, uint32_t thread)
+{
+    return (reg->value + (int64_t)reg->step * thread) ^ (thread > reg->flip - 1U);
+}
+
 INLINE uint64_t value_of(const Register *reg, uint32_t thread)
 {
-    return reg->varying ? reg->lanes[thread] : reg->value;
+    return reg->varying ? reg->lanes[thread] : formula_value(reg, thread);
+}
+
+INLINE void set_formula(Register *reg, uint64_t value, int32_t step, uint16_t flip)
+{
+    reg->value = value;
+    reg->differences = (uint32_t)step | (uint64_t)flip << 32; // one store, which a load can follow at once
+}
+
+INLINE void set_varying(Register *reg)
+{
+    reg->differences = (Register){.varying = true}.differences;
 }
 
 INLINE void set_value(const Block *block, Register *reg, uint32_t thread, uint64_t value)
 {
-    if (!reg->varying && reg->value == value)
+    if (!reg->varying && formula_value(reg, thread) == value)
         return;
     if (!reg->varying)
         ptx_spread(block, reg);

@@ -1,5 +1,7 @@
+// Rounds in software, so that every format and direction shares one routine.
 #include "ptx/floats.h"
 
+#include <float.h>
 #include <math.h>
 
 enum { DOUBLE_FRACTION_BITS = 52, DOUBLE_BIAS = 1023 };
@@ -36,10 +38,14 @@ static double unpack_half(uint64_t bits)
 }
 
 // In a conversion, .ftz is about the single-precision side only.
+static bool flushes(const Mode *mode, Type type)
+{
+    return (mode->modifiers & MOD_FTZ) && (type == TYPE_F32 || mode->type == mode->source_type);
+}
+
 static uint64_t flush(const Mode *mode, Type type, uint64_t bits)
 {
-    bool flushes = (mode->modifiers & MOD_FTZ) && (type == TYPE_F32 || mode->type == mode->source_type);
-    if (!flushes)
+    if (!flushes(mode, type))
         return bits;
     uint64_t exponent = type == TYPE_F64 ? double_bits(INFINITY) : infinity_of(format_of(type));
     return (bits & exponent) == 0 ? bits & sign_of(type) : bits;
@@ -75,6 +81,18 @@ static uint64_t round_magnitude(Format format, double magnitude, Rounding roundi
     return MIN(result, largest);
 }
 
+// Only a conversion from double precision keeps a NaN's sign and leading bits.
+static uint64_t pack_nan(const Mode *mode, Type type, double nan)
+{
+    if (mode->source_type != TYPE_F64)
+        return sign_of(type) - 1;
+    Format format = format_of(type);
+    uint64_t fraction =
+        (double_bits(nan) & low_bits(DOUBLE_FRACTION_BITS)) >> (DOUBLE_FRACTION_BITS - format.fraction_bits);
+    uint64_t quiet = UINT64_C(1) << (format.fraction_bits - 1);
+    return (signbit(nan) ? sign_of(type) : 0) | infinity_of(format) | quiet | fraction;
+}
+
 uint64_t ptx_pack(const Mode *mode, Type type, double value)
 {
     if (mode->modifiers & MOD_SAT)
@@ -84,12 +102,19 @@ uint64_t ptx_pack(const Mode *mode, Type type, double value)
     if (type == TYPE_F64)
         return flush(mode, type, double_bits(value));
     if (isnan(value))
-        return sign_of(type) - 1;
+        return pack_nan(mode, type, value);
+    if (type == TYPE_F32 && mode->rounding == ROUND_NEAREST && fabs(value) >= FLT_MIN) // the CPU is quicker
+        return float_bits((float)value);
     Format format = format_of(type);
     bool negative = signbit(value);
     uint64_t magnitude = value == 0     ? 0
                          : isinf(value) ? infinity_of(format)
                                         : round_magnitude(format, fabs(value), mode->rounding, negative);
+    // .ftz asks whether the result would be subnormal if it kept all its digits.
+    uint64_t smallest_normal = UINT64_C(1) << format.fraction_bits;
+    if (magnitude == smallest_normal && flushes(mode, type) &&
+        round_magnitude(format, 2 * fabs(value), mode->rounding, negative) < 2 * smallest_normal)
+        magnitude = 0;
     return flush(mode, type, magnitude | (negative ? sign_of(type) : 0));
 }
 

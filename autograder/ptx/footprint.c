@@ -1,8 +1,9 @@
+// Short runs go into a sparse bitmap, where a scatter costs the same in any order.
 #include "ptx/footprint.h"
 
 #include "ptx/types.h"
 
-enum { PAGE_BYTES = 1 << 16, WORD_BITS = 64, LONG_RUN_BYTES = 4096, FEW_RUNS = 64 };
+enum { PAGE_BYTES = 1 << 14, WORD_BITS = 64, LONG_RUN_BYTES = 4096, FEW_RUNS = 64 };
 
 struct BitmapPage {
     uint64_t number;

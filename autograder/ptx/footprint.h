@@ -7,7 +7,7 @@
 
 #include <glib.h>
 
-enum { OPEN_RUNS = 16, RECENT_PAGES = 1024 };
+enum { OPEN_RUNS = 16, RECENT_PAGES = 4096 };
 
 typedef struct BitmapPage BitmapPage;
 

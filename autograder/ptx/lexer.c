@@ -1,3 +1,4 @@
+// The text need not end with a zero: nothing here reads past its length.
 #include "ptx/lexer.h"
 
 void ptx_lexer_fail(Lexer *lexer, const char *format, ...)

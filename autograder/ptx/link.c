@@ -1,13 +1,17 @@
 // What can only be worked out once a whole module is parsed: the order in which divergent threads
-// run, and where each kernel keeps its shared variables.
+// run, which registers are temporary, and where each kernel keeps its shared variables.
 #include "ptx/opcodes.h"
+
+// Each kernel looks through all that it can call, which could make a crafted module take hours.
+enum { MAX_WORK = 1 << 28, HASHING_WORK = 32 };
 
 // The n-th instruction that can follow the one at `index`, or -1. Later text comes first.
 static int64_t successor(const Function *function, uint32_t index, uint32_t n)
 {
     const Instruction *in = instruction_at(function, index);
     Flow flow = in->mode.opcode->flow;
-    bool falls_through = (flow == FLOW_ON || in->guard != REGISTER_ZERO) && index + 1 < function->code->len;
+    bool falls_through = (flow == FLOW_ON || flow == FLOW_PAUSE || in->guard != REGISTER_ZERO) &&
+                         index + 1 < function->code->len;
     if (flow == FLOW_BRANCH && falls_through)
         return n == 0 ? MAX(in->target, index + 1) : n == 1 ? MIN(in->target, index + 1) : INT64_C(-1);
     if (flow == FLOW_BRANCH)
@@ -24,8 +28,8 @@ static int64_t successor(const Function *function, uint32_t index, uint32_t n)
 static void rank_instructions(Function *function, uint32_t first_rank)
 {
     uint32_t count = function->code->len, depth = 0, rank = first_rank + count;
-    g_autofree uint32_t *path = g_new(uint32_t, count);
-    g_autofree uint32_t *tried = g_new0(uint32_t, count); // successors; nonzero once visited
+    uint32_t *path = g_new(uint32_t, count);
+    uint32_t *tried = g_new0(uint32_t, count); // successors; nonzero once visited
     path[depth++] = 0;
     while (depth > 0) {
         uint32_t index = path[depth - 1];
@@ -35,6 +39,50 @@ static void rank_instructions(Function *function, uint32_t first_rank)
         else if (tried[next] == 0)
             path[depth++] = next;
     }
+    g_free(path);
+    g_free(tried);
+}
+
+// For each instruction, whether a thread can come to it from anywhere but the one before, or after a pause.
+static bool *find_entries(const Function *function)
+{
+    bool *is_entry = g_new0(bool, function->code->len);
+    for (uint32_t i = 0; i < function->code->len; i++)
+        if (instruction_at(function, i)->mode.opcode->flow != FLOW_ON)
+            for (uint32_t n = 0; successor(function, i, n) >= 0; n++)
+                is_entry[successor(function, i, n)] = true;
+    return is_entry;
+}
+
+// A stretch of code runs from one entry to the next, and no other threads run during it. A register is
+// temporary if one stretch writes it before reading it, and no other mentions it.
+static void find_temporaries(Function *function)
+{
+    const uint32_t unseen = 0, lasting = UINT32_MAX;
+    bool *is_entry = find_entries(function);
+    uint32_t *home = g_new0(uint32_t, function->register_count); // the stretch of each
+    for (uint32_t i = 0, stretch = 1; i < function->code->len; i++) {
+        const Instruction *in = instruction_at(function, i);
+        bool pauses = in->mode.opcode->flow == FLOW_PAUSE;
+        stretch += is_entry[i];
+        for (uint32_t k = 0; k <= in->source_count; k++) {
+            uint32_t reg = k < in->source_count ? in->sources[k] : in->guard;
+            home[reg] = home[reg] == stretch && !pauses ? stretch : lasting;
+        }
+        for (uint32_t k = 0; k < in->result_count; k++) {
+            uint32_t reg = in->results[k];
+            bool at_home = home[reg] == unseen || home[reg] == stretch;
+            home[reg] = at_home && !pauses && in->guard == REGISTER_ZERO ? stretch : lasting;
+        }
+    }
+    for (uint32_t i = 0; i < function->code->len; i++) {
+        Instruction *in = instruction_at(function, i);
+        in->results_are_temporary = true;
+        for (uint32_t k = 0; k < in->result_count; k++)
+            in->results_are_temporary &= home[in->results[k]] != lasting;
+    }
+    g_free(is_entry);
+    g_free(home);
 }
 
 static void reach(GPtrArray *reached, GHashTable *seen, Function *function)
@@ -80,12 +128,16 @@ static void place_shared(const PtxModule *module, Function *kernel, uint32_t ind
     }
 }
 
-static void lay_out_shared(const PtxModule *module, Function *kernel)
+// Returns how much work it was.
+static uint64_t lay_out_shared(const PtxModule *module, Function *kernel)
 {
     SharedLayout layout = {.end = RESERVED_SHARED_BYTES, .dynamic_alignment = 1};
     g_autoptr(GPtrArray) functions = reachable_functions(module, kernel);
+    uint64_t work = 0;
     for (guint i = 0; i < functions->len; i++) {
-        const GArray *presets = ((Function *)functions->pdata[i])->presets;
+        const Function *function = functions->pdata[i];
+        const GArray *presets = function->presets;
+        work += presets->len + HASHING_WORK * (function->callees->len + UINT64_C(1));
         for (guint k = 0; k < presets->len; k++) {
             Value value = g_array_index(presets, Preset, k).value;
             if (value.kind == VALUE_SHARED)
@@ -94,22 +146,26 @@ static void lay_out_shared(const PtxModule *module, Function *kernel)
     }
     kernel->kernel.static_shared_bytes = layout.end - RESERVED_SHARED_BYTES;
     kernel->dynamic_shared_start = align_up(layout.end, layout.dynamic_alignment);
+    return work + HASHING_WORK * g_hash_table_size(kernel->shared_addresses);
 }
 
-void ptx_link(PtxModule *module)
+bool ptx_link(PtxModule *module)
 {
     uint32_t first_rank = 0;
-    for (guint i = 0; i < module->functions->len; i++) {
+    uint64_t work = 0;
+    for (guint i = 0; i < module->functions->len && work <= MAX_WORK; i++) {
         Function *function = module->functions->pdata[i];
         if (!function->is_defined)
             continue;
         rank_instructions(function, first_rank);
+        find_temporaries(function);
         first_rank += function->code->len;
         if (function->is_kernel) {
             function->kernel.parameters = (const PtxParameter *)function->parameters->data;
             function->kernel.parameter_count = function->parameters->len;
-            lay_out_shared(module, function);
+            work += lay_out_shared(module, function);
             g_hash_table_insert(module->kernels, (char *)function->kernel.name, function);
         }
     }
+    return work <= MAX_WORK;
 }

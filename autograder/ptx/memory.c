@@ -1,3 +1,4 @@
+// Finds allocations through a small cache, and reports what goes wrong with an access.
 #include "ptx/memory.h"
 
 static bool contains(Range range, uint64_t address, uint64_t size)

@@ -42,10 +42,12 @@ INLINE uint64_t read_value(const uint8_t *bytes, size_t size)
 
 INLINE void write_value(uint8_t *bytes, size_t size, uint64_t value)
 {
+    uint16_t half = value;
+    uint32_t word = value;
     switch (size) {
     case 1: *bytes = value; break;
-    case 2: memcpy(bytes, &(uint16_t){value}, size); break;
-    case 4: memcpy(bytes, &(uint32_t){value}, size); break;
+    case 2: memcpy(bytes, &half, sizeof half); break;
+    case 4: memcpy(bytes, &word, sizeof word); break;
     default: memcpy(bytes, &value, sizeof value);
     }
 }

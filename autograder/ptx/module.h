@@ -52,7 +52,8 @@ typedef enum {
     MOD_AND = 1 << 14, // these three combine a comparison with a predicate
     MOD_OR = 1 << 15,
     MOD_XOR = 1 << 16,
-    MOD_NEGATED = 1 << 17, // the predicate operand is written !p
+    MOD_CONSTANT = 1 << 17, // .const
+    MOD_NEGATED = 1 << 18,  // the predicate operand is written !p
 
     MOD_ROUNDING = MOD_NEAREST | MOD_DIRECTED,
     MOD_MEMORY = MOD_SPACE | MOD_ORDERED | MOD_SCOPE | MOD_SYSTEM | MOD_HINT,
@@ -94,6 +95,7 @@ struct Instruction {
     uint32_t rank;  // its place in control-flow order: threads at a lower rank run first
     uint32_t guard; // REGISTER_ZERO without one
     bool guard_negated;
+    bool results_are_temporary; // they are dead by the time that any other threads run
     uint8_t result_count;
     uint8_t source_count;
     uint32_t results[MAX_RESULTS];
@@ -191,7 +193,8 @@ PtxModule *ptx_module_new(void);
 Function *ptx_function_new(PtxModule *module, const char *name);
 
 // Finishes a parsed module: ranks its instructions and lays out each kernel's shared memory.
-void ptx_link(PtxModule *module);
+// Returns false if that would take unreasonably long.
+bool ptx_link(PtxModule *module);
 
 // Sets the file and line, to the innermost that is the user's own. If none is, sets them only where
 // `place` has none yet, and returns false.

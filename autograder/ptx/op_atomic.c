@@ -68,11 +68,11 @@ static uint64_t decrement(const Inputs *x)
     return x->a == 0 || x->a > x->b ? x->b : x->a - 1;
 }
 
-#define ATOM_AND_RED(name, types, ...)                                                                       \
-    {"atom." name, "dat", types, MOD_MEMORY, __VA_ARGS__, .execute = atomic},                                \
-    {                                                                                                        \
-        "red." name, "at", types, MOD_MEMORY, __VA_ARGS__, .execute = atomic                                 \
-    }
+// clang-format off
+#define ATOM_AND_RED(name, types, ...) \
+    {"atom." name, "dat", types, MOD_MEMORY, __VA_ARGS__, .execute = atomic}, \
+    {"red." name, "at", types, MOD_MEMORY, __VA_ARGS__, .execute = atomic}
+// clang-format on
 
 const Opcode ptx_atomic_opcodes[] = {
     ATOM_AND_RED("add", INTEGERS_32 | T(U64), .lane = lane_add),

@@ -29,7 +29,7 @@ static bool is_complete(const Block *block, const Barrier *barrier)
     if (barrier->expected == 0)
         return arrived == block->alive.warps;
     arrived |= barrier->arrived.warps & ~block->alive.warps; // they arrived, went on and exited
-    return (uint32_t)__builtin_popcount(arrived) * WARP_SIZE >= barrier->expected;
+    return count_bits(arrived) * WARP_SIZE >= barrier->expected;
 }
 
 static void give_results(Block *block, const Barrier *barrier)
@@ -103,10 +103,13 @@ static void arrive(Block *block, const Instruction *in)
 enum { REDUCING = MOD_SCOPE | MOD_NEGATED };
 
 const Opcode ptx_barrier_opcodes[] = {
-    {"bar", "u?u", 0, MOD_SCOPE, .execute = arrive_and_wait},
-    {"bar.arrive", "uu", 0, MOD_SCOPE, .execute = arrive},
-    {"bar.red.popc", "duu?p", T(U32), REDUCING, .lane = count_votes, .execute = arrive_and_wait},
-    {"bar.red.and", "duu?p", T(PRED), REDUCING, .lane = all_voted, .execute = arrive_and_wait},
-    {"bar.red.or", "duu?p", T(PRED), REDUCING, .lane = any_voted, .execute = arrive_and_wait},
+    {"bar", "u?u", 0, MOD_SCOPE, .execute = arrive_and_wait, .flow = FLOW_PAUSE},
+    {"bar.arrive", "uu", 0, MOD_SCOPE, .execute = arrive, .flow = FLOW_PAUSE},
+    {"bar.red.popc", "duw?p", T(U32), REDUCING, .lane = count_votes, .execute = arrive_and_wait,
+     .flow = FLOW_PAUSE},
+    {"bar.red.and", "duw?p", T(PRED), REDUCING, .lane = all_voted, .execute = arrive_and_wait,
+     .flow = FLOW_PAUSE},
+    {"bar.red.or", "duw?p", T(PRED), REDUCING, .lane = any_voted, .execute = arrive_and_wait,
+     .flow = FLOW_PAUSE},
     {0},
 };

@@ -1,5 +1,6 @@
 // Logic, shifts and bit fields.
 #include "ptx/arithmetic.h"
+#include "ptx/compute.h"
 
 // not.type d, a;
 INLINE uint64_t invert(const Inputs *x)
@@ -151,14 +152,14 @@ static uint64_t permute(const Inputs *x)
     return result;
 }
 
-VECTORIZE(lane_and)
-VECTORIZE(lane_or)
-VECTORIZE(lane_xor)
-VECTORIZE(invert)
-VECTORIZE(shift_left)
-VECTORIZE(shift_right)
-VECTORIZE(funnel_left_wrap)
-VECTORIZE(funnel_right_wrap)
+VECTORIZE(lane_and, NO_FORMULA)
+VECTORIZE(lane_or, NO_FORMULA)
+VECTORIZE(lane_xor, NO_FORMULA)
+VECTORIZE(invert, NO_FORMULA)
+VECTORIZE(shift_left, FORMULA_SHIFT)
+VECTORIZE(shift_right, NO_FORMULA)
+VECTORIZE(funnel_left_wrap, NO_FORMULA)
+VECTORIZE(funnel_right_wrap, NO_FORMULA)
 
 enum { LOGICAL = BITS | T(PRED), LONG_BITS = T(B32) | T(B64), LONG_INTEGERS = INTEGERS_32 | INTEGERS_64 };
 

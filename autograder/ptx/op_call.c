@@ -132,7 +132,7 @@ static void return_to_caller(Block *block, const Instruction *in)
 }
 
 const Opcode ptx_call_opcodes[] = {
-    {"call", "*", .execute = call},
+    {"call", "*", .execute = call, .flow = FLOW_PAUSE},
     {"ret", "", .execute = return_to_caller, .flow = FLOW_END},
     {0},
 };

@@ -1,31 +1,30 @@
 // Comparisons and selections.
 #include "ptx/arithmetic.h"
-#include "ptx/block.h"
+#include "ptx/compute.h"
 #include "ptx/floats.h"
 
 #include <math.h>
 
-// Whether the outcome is one of the mode's relations, without a branch.
-INLINE uint64_t holds(const Mode *mode, bool less, bool equal, bool greater)
+INLINE uint64_t holds(const Mode *mode, Relation outcome)
 {
-    uint64_t wanted = mode->relations;
-    uint64_t if_less = (wanted & LESS) != 0, if_equal = (wanted & EQUAL) != 0;
-    uint64_t if_greater = (wanted & GREATER) != 0, otherwise = (wanted & UNORDERED) != 0;
-    return ((less ? if_less ^ otherwise : 0) | (equal ? if_equal ^ otherwise : 0) |
-            (greater ? if_greater ^ otherwise : 0)) ^
-           otherwise;
+    return (mode->relations & outcome) != 0;
 }
 
 // setp.relation.type p, a, b;
 INLINE uint64_t compare_integers(const Inputs *x)
 {
-    uint64_t sign = x->mode->source_sign;
-    return holds(x->mode, is_below(x->a, x->b, sign), x->a == x->b, is_below(x->b, x->a, sign));
+    uint64_t less = holds(x->mode, LESS), equal = holds(x->mode, EQUAL), greater = holds(x->mode, GREATER);
+    uint64_t unequal = is_below(x->a, x->b, x->mode->source_sign) ? less : greater;
+    return x->a == x->b ? equal : unequal;
 }
 
 INLINE uint64_t compare_reals(const Mode *mode, double a, double b)
 {
-    return holds(mode, (a < b), a == b, (a > b));
+    uint64_t less = holds(mode, LESS), equal = holds(mode, EQUAL), greater = holds(mode, GREATER);
+    uint64_t result = holds(mode, UNORDERED);
+    result = a < b ? less : result;
+    result = a > b ? greater : result;
+    return a == b ? equal : result;
 }
 
 INLINE uint64_t compare_f32(const Inputs *x)
@@ -140,10 +139,10 @@ static uint64_t is_normal(const Inputs *x)
     return is_finite(x) && !is_subnormal(x);
 }
 
-VECTORIZE(compare_integers)
-VECTORIZE(compare_f32)
-VECTORIZE(compare_f64)
-VECTORIZE(select_by_predicate)
+VECTORIZE(compare_integers, FORMULA_COMPARISON)
+VECTORIZE(compare_f32, NO_FORMULA)
+VECTORIZE(compare_f64, NO_FORMULA)
+VECTORIZE(select_by_predicate, NO_FORMULA)
 
 enum { COMBINED = MOD_RELATION | MOD_AND | MOD_OR | MOD_XOR | MOD_NEGATED | MOD_FTZ };
 

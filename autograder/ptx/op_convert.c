@@ -1,6 +1,6 @@
 // Conversions. The source register may be wider than its type, and so may the result register.
+#include "ptx/compute.h"
 #include "ptx/floats.h"
-#include "ptx/opcodes.h"
 
 #include <math.h>
 
@@ -63,7 +63,9 @@ static uint64_t real_to_integer(const Inputs *x)
     double value = source_real(x);
     if (isnan(value))
         return mode->bits == 64 || mode->source_type == TYPE_F64 ? as_result(mode, (mode->mask >> 1) + 1) : 0;
-    return saturate(mode, fabs(value) < 0x1p63 ? (int64_t)value : (Wide)CLAMP(value, -0x1p64, 0x1p64));
+    if (fabs(value) < 0x1p63)
+        return saturate(mode, (int64_t)value);
+    return saturate(mode, value < 0 ? INT64_MIN : value < 0x1p64 ? (Wide)(uint64_t)value : (Wide)UINT64_MAX);
 }
 
 // cvt.rounding{.sat}.float.integer d, a;
@@ -72,7 +74,9 @@ static uint64_t integer_to_real(const Inputs *x)
     const Mode *mode = x->mode;
     Wide exact = source_integer(x);
     double value = mode->source_sign != 0 ? (double)(int64_t)exact : (double)(uint64_t)exact;
-    double error = fabs(value) < 0x1p53 ? 0 : (double)(exact - (Wide)value);
+    if (fabs(value) < 0x1p53)
+        return ptx_pack(mode, mode->type, value);
+    double error = (double)(exact - (Wide)value);
     if (mode->type != TYPE_F64)
         return ptx_pack(mode, mode->type, ptx_round_to_odd(value, error));
     bool upwards = mode->rounding == ROUND_UP || (mode->rounding == ROUND_ZERO && value < 0);
@@ -101,6 +105,11 @@ INLINE uint64_t s32_to_f32(const Inputs *x)
     return float_bits((float)(int32_t)x->a);
 }
 
+INLINE uint64_t u32_to_f32(const Inputs *x)
+{
+    return float_bits((float)(uint32_t)x->a);
+}
+
 INLINE uint64_t s32_to_f64(const Inputs *x)
 {
     return double_bits((int32_t)x->a);
@@ -113,14 +122,21 @@ INLINE uint64_t f32_to_f64(const Inputs *x)
 
 INLINE uint64_t f64_to_f32(const Inputs *x)
 {
-    return single_result((float)as_double(x->a));
+    return float_bits((float)as_double(x->a));
 }
 
-VECTORIZE(resize)
-VECTORIZE(s32_to_f32)
-VECTORIZE(s32_to_f64)
-VECTORIZE(f32_to_f64)
-VECTORIZE(f64_to_f32)
+INLINE uint64_t bf16_to_f32(const Inputs *x)
+{
+    return (x->a & UINT16_MAX) << 16;
+}
+
+VECTORIZE(resize, FORMULA_SUM)
+VECTORIZE(s32_to_f32, NO_FORMULA)
+VECTORIZE(u32_to_f32, NO_FORMULA)
+VECTORIZE(s32_to_f64, NO_FORMULA)
+VECTORIZE(f32_to_f64, NO_FORMULA)
+VECTORIZE(f64_to_f32, NO_FORMULA)
+VECTORIZE(bf16_to_f32, NO_FORMULA)
 
 enum {
     WHOLE = INTEGERS | BYTES,
@@ -133,10 +149,12 @@ const Opcode ptx_convert_opcodes[] = {
     {"cvt", "ds", WHOLE, MOD_SAT, .lane = resize_saturated, .source_types = WHOLE},
     {"cvt", "ds", WHOLE, MOD_INTEGRAL | ADJUSTED, .lane = real_to_integer, .source_types = REALS},
     {"cvt", "ds", T(F32), MOD_NEAREST, VECTORIZED(s32_to_f32), .source_types = T(S32)},
+    {"cvt", "ds", T(F32), MOD_NEAREST, VECTORIZED(u32_to_f32), .source_types = T(U32)},
     {"cvt", "ds", T(F64), MOD_NEAREST, VECTORIZED(s32_to_f64), .source_types = T(S32)},
     {"cvt", "ds", REALS, MOD_ROUNDING | ADJUSTED, .lane = integer_to_real, .source_types = WHOLE},
     {"cvt", "ds", T(F64), 0, VECTORIZED(f32_to_f64), .source_types = T(F32)},
     {"cvt", "ds", T(F32), MOD_NEAREST, VECTORIZED(f64_to_f32), .source_types = T(F64)},
+    {"cvt", "ds", T(F32), 0, VECTORIZED(bf16_to_f32), .source_types = T(BF16)},
     {"cvt", "ds", REALS, MOD_ROUNDING | MOD_INTEGRAL | ADJUSTED | MOD_RELU, .lane = real_to_real,
      .source_types = REALS},
     {"cvt", "dss", HALF_PAIRS, MOD_ROUNDING | MOD_RELU, .lane = reals_to_pair, .source_types = T(F32)},

@@ -2,6 +2,7 @@
 //
 // The approximate instructions (.approx, .full) give the correctly rounded result here, or nearly so.
 #include "ptx/arithmetic.h"
+#include "ptx/compute.h"
 #include "ptx/floats.h"
 
 #include <fenv.h>
@@ -19,8 +20,8 @@
         G_GNUC_UNUSED double a = as_double(x->a), b = as_double(x->b), c = as_double(x->c);                  \
         return double_bits(double_expression);                                                               \
     }                                                                                                        \
-    VECTORIZE(name##_f32)                                                                                    \
-    VECTORIZE(name##_f64)
+    VECTORIZE(name##_f32, NO_FORMULA)                                                                        \
+    VECTORIZE(name##_f64, NO_FORMULA)
 
 // min and max ignore one NaN, and put -0 below +0.
 #define SMALLER(a, b) (isnan(b) | ((a) < (b)) | (((a) == (b)) & (signbit(a) != 0)) ? (a) : (b))
@@ -200,15 +201,15 @@ INLINE uint64_t copy_sign(const Inputs *x)
     return (x->a & ~magnitude) | (x->b & magnitude);
 }
 
-VECTORIZE(copy_sign)
+VECTORIZE(copy_sign, NO_FORMULA)
 
 #define GENERAL(function) .lane = ptx_apply_real, .real = (function)
-#define ALL_FORMS(name, operands, plain, general_types, modifiers, function)                                 \
-    {name, operands, T(F32), MOD_NEAREST, VECTORIZED(plain##_f32)},                                          \
-        {name, operands, T(F64), MOD_NEAREST, VECTORIZED(plain##_f64)},                                      \
-    {                                                                                                        \
-        name, operands, general_types, modifiers, GENERAL(function)                                          \
-    }
+// clang-format off
+#define ALL_FORMS(name, operands, plain, general_types, modifiers, function) \
+    {name, operands, T(F32), MOD_NEAREST, VECTORIZED(plain##_f32)},          \
+    {name, operands, T(F64), MOD_NEAREST, VECTORIZED(plain##_f64)},          \
+    {name, operands, general_types, modifiers, GENERAL(function)}
+// clang-format on
 
 enum { ROUNDED = MOD_ROUNDING | MOD_FTZ };
 

@@ -1,6 +1,6 @@
 // Integer arithmetic. One function serves every width: the mode has the type's mask and sign bit.
 #include "ptx/arithmetic.h"
-#include "ptx/block.h"
+#include "ptx/compute.h"
 
 typedef __int128 Wide;
 
@@ -93,6 +93,11 @@ static uint64_t multiply_high(const Inputs *x)
     return (uint64_t)(product >> x->mode->bits) & x->mode->mask;
 }
 
+INLINE uint64_t multiply_high_32(const Inputs *x)
+{
+    return ((uint64_t)signed_value(x, x->a) * (uint64_t)signed_value(x, x->b)) >> 32;
+}
+
 // mad.hi.type d, a, b, c;
 static uint64_t multiply_add_high(const Inputs *x)
 {
@@ -128,10 +133,28 @@ static uint64_t divide(const Inputs *x)
     return divisor == -1 ? negate(x) : (uint64_t)(signed_value(x, x->a) / divisor) & x->mode->mask;
 }
 
+INLINE uint64_t remainder_from(const Inputs *x, uint64_t quotient)
+{
+    return ((x->a - quotient * x->b) | -(uint64_t)(x->b == 0)) & x->mode->mask;
+}
+
 // rem.type d, a, b;
 static uint64_t remainder_of(const Inputs *x)
 {
-    return x->b == 0 ? x->mode->mask : (x->a - divide(x) * x->b) & x->mode->mask;
+    return remainder_from(x, divide(x));
+}
+
+// Doubles divide 32-bit integers exactly, and unlike integers they do so in vectors.
+INLINE uint64_t divide_narrow(const Inputs *x)
+{
+    uint64_t by_zero = -(uint64_t)(x->b == 0), mask = x->mode->mask & UINT32_MAX;
+    double dividend = (double)signed_value(x, x->a & mask), divisor = (double)signed_value(x, x->b & mask);
+    return ((uint64_t)(int64_t)(dividend / (divisor + (divisor == 0))) | by_zero) & mask;
+}
+
+INLINE uint64_t remainder_narrow(const Inputs *x)
+{
+    return remainder_from(x, divide_narrow(x));
 }
 
 // sad.type d, a, b, c;
@@ -206,25 +229,29 @@ static uint64_t dot_2_high(const Inputs *x)
     return dot_product(x, 2, 2);
 }
 
-static uint64_t byte_distance(const Inputs *x, uint32_t index)
+static uint64_t distance(const Inputs *x, uint32_t index, uint32_t bits)
 {
-    bool is_signed = x->mode->source_sign != 0;
-    int64_t difference = part_of(x->a, index, 8, is_signed) - part_of(x->b, index, 8, is_signed);
+    bool is_signed = x->mode->sign != 0;
+    int64_t difference = part_of(x->a, index, bits, is_signed) - part_of(x->b, index, bits, is_signed);
     return ABS(difference);
 }
 
 // vabsdiff4.type.type.type d, a, b, c;
 static uint64_t byte_distances(const Inputs *x)
 {
-    return byte_distance(x, 0) | byte_distance(x, 1) << 8 | byte_distance(x, 2) << 16 |
-           byte_distance(x, 3) << 24;
+    return distance(x, 0, 8) | distance(x, 1, 8) << 8 | distance(x, 2, 8) << 16 | distance(x, 3, 8) << 24;
 }
 
 // vabsdiff4.type.type.type.add d, a, b, c;
 static uint64_t add_byte_distances(const Inputs *x)
 {
-    return (uint32_t)(x->c + byte_distance(x, 0) + byte_distance(x, 1) + byte_distance(x, 2) +
-                      byte_distance(x, 3));
+    return (uint32_t)(x->c + distance(x, 0, 8) + distance(x, 1, 8) + distance(x, 2, 8) + distance(x, 3, 8));
+}
+
+// vabsdiff2.type.type.type.add d, a, b, c;
+static uint64_t add_half_distances(const Inputs *x)
+{
+    return (uint32_t)(x->c + distance(x, 0, 16) + distance(x, 1, 16));
 }
 
 static uint64_t first_source(const Inputs *x)
@@ -252,16 +279,19 @@ static void with_carry(Block *block, const Instruction *in)
     }
 }
 
-VECTORIZE(lane_add)
-VECTORIZE(lane_min)
-VECTORIZE(lane_max)
-VECTORIZE(subtract)
-VECTORIZE(negate)
-VECTORIZE(absolute)
-VECTORIZE(multiply_low)
-VECTORIZE(multiply_add_low)
-VECTORIZE(multiply_wide)
-VECTORIZE(multiply_add_wide)
+VECTORIZE(lane_add, FORMULA_SUM)
+VECTORIZE(lane_min, NO_FORMULA)
+VECTORIZE(lane_max, NO_FORMULA)
+VECTORIZE(subtract, FORMULA_SUM)
+VECTORIZE(negate, FORMULA_SUM)
+VECTORIZE(absolute, NO_FORMULA)
+VECTORIZE(multiply_low, FORMULA_PRODUCT)
+VECTORIZE(multiply_add_low, FORMULA_PRODUCT)
+VECTORIZE(multiply_wide, FORMULA_PRODUCT)
+VECTORIZE(multiply_add_wide, FORMULA_PRODUCT)
+VECTORIZE(multiply_high_32, NO_FORMULA)
+VECTORIZE(divide_narrow, NO_FORMULA)
+VECTORIZE(remainder_narrow, NO_FORMULA)
 
 enum { NARROW = INTEGERS & ~INTEGERS_64, CARRIED = INTEGERS_32 | INTEGERS_64, PAIRS = T(U16X2) | T(S16X2) };
 
@@ -278,7 +308,8 @@ const Opcode ptx_integer_opcodes[] = {
     {"max", "dtt", INTEGERS, 0, VECTORIZED(lane_max)},
     {"max", "dtt", PAIRS | T(S32), MOD_RELU, .lane = max_pairs},
     {"mul.lo", "dtt", INTEGERS, 0, VECTORIZED(multiply_low)},
-    {"mul.hi", "dtt", INTEGERS, 0, .lane = multiply_high},
+    {"mul.hi", "dtt", INTEGERS_32, 0, VECTORIZED(multiply_high_32)},
+    {"mul.hi", "dtt", INTEGERS & ~INTEGERS_32, 0, .lane = multiply_high},
     {"mul.wide", "dtt", NARROW, 0, VECTORIZED(multiply_wide)},
     {"mad.lo", "dttt", INTEGERS, 0, VECTORIZED(multiply_add_low)},
     {"mad.hi", "dttt", INTEGERS, 0, .lane = multiply_add_high},
@@ -287,14 +318,17 @@ const Opcode ptx_integer_opcodes[] = {
     {"mul24.hi", "dtt", INTEGERS_32, 0, .lane = multiply_24_high},
     {"mad24.lo", "dttt", INTEGERS_32, 0, .lane = multiply_24_low},
     {"mad24.hi", "dttt", INTEGERS_32, 0, .lane = multiply_24_high},
-    {"div", "dtt", INTEGERS, 0, .lane = divide},
-    {"rem", "dtt", INTEGERS, 0, .lane = remainder_of},
+    {"div", "dtt", NARROW, 0, VECTORIZED(divide_narrow)},
+    {"div", "dtt", INTEGERS_64, 0, .lane = divide},
+    {"rem", "dtt", NARROW, 0, VECTORIZED(remainder_narrow)},
+    {"rem", "dtt", INTEGERS_64, 0, .lane = remainder_of},
     {"sad", "dttt", INTEGERS, 0, .lane = add_distance},
     {"dp4a", "duuu", INTEGERS_32, 0, .lane = dot_4, .source_types = INTEGERS_32},
     {"dp2a.lo", "duuu", INTEGERS_32, 0, .lane = dot_2_low, .source_types = INTEGERS_32},
     {"dp2a.hi", "duuu", INTEGERS_32, 0, .lane = dot_2_high, .source_types = INTEGERS_32},
     {"vabsdiff4", "duuu", INTEGERS_32, 0, .lane = byte_distances},
     {"vabsdiff4.add", "duuu", INTEGERS_32, 0, .lane = add_byte_distances},
+    {"vabsdiff2.add", "duuu", INTEGERS_32, 0, .lane = add_half_distances},
     {"add.cc", "dtt", CARRIED, 0, .lane = first_source, .execute = with_carry},
     {"addc", "dtt", CARRIED, 0, .lane = first_source, .execute = with_carry},
     {"addc.cc", "dtt", CARRIED, 0, .lane = first_source, .execute = with_carry},

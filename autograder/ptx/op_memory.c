@@ -48,25 +48,37 @@ INLINE void move(const Transfer *transfer, uint64_t *values, uint8_t *bytes, con
     }
 }
 
+// The bytes of `count` values side by side, or NULL if they take more care than that.
+INLINE uint8_t *locate_row(Block *block, const Mode *mode, Access access, uint64_t address, uint64_t size,
+                           size_t count)
+{
+    uint64_t start = address + mode->offset;
+    Span span = ptx_locate(block, mode->space, start, count * size, access);
+    if (span.bytes == NULL || span.space == SPACE_LOCAL || (start & (size - 1)) != 0)
+        return NULL;
+    if (span.space != SPACE_GLOBAL)
+        return span.bytes;
+    note_access(block, access, start, start + count * size);
+    for (size_t i = 0; i < count * size; i += CACHE_LINE) // the next block probably wants the next row
+        __builtin_prefetch(span.bytes + count * size + i);
+    return span.bytes;
+}
+
 // Threads `first` and on, where each accesses the value after the last one's.
 INLINE bool move_contiguous(const Transfer *transfer, uint32_t first, size_t count)
 {
     const uint64_t *addresses = transfer->addresses + first;
-    uint64_t size = transfer->bytes, start = addresses[0] + transfer->mode->offset;
+    uint64_t size = transfer->bytes, mismatch = 0, expected = addresses[0];
     if (transfer->element_count > 1 || addresses[count - 1] != addresses[0] + (count - 1) * size)
         return false;
-    uint64_t mismatch = start & (size - 1), expected = addresses[0];
     for (size_t i = 0; i < count; i++, expected += size)
         mismatch |= addresses[i] ^ expected;
-    if (mismatch != 0)
-        return false;
-    Span span = ptx_locate(transfer->block, transfer->mode->space, start, count * size, transfer->access);
-    if (span.bytes == NULL || span.space == SPACE_LOCAL)
-        return false;
-    if (span.space == SPACE_GLOBAL)
-        note_access(transfer->block, transfer->access, start, start + count * size);
-    move(transfer, transfer->values[0] + first, span.bytes, NULL, count);
-    return true;
+    uint8_t *bytes = mismatch == 0 ? locate_row(transfer->block, transfer->mode, transfer->access,
+                                                addresses[0], size, count)
+                                   : NULL;
+    if (bytes != NULL)
+        move(transfer, transfer->values[0] + first, bytes, NULL, count);
+    return bytes != NULL;
 }
 
 INLINE void note_scattered(const Transfer *transfer, uint64_t low, const uint64_t *offsets, size_t count)
@@ -141,28 +153,53 @@ static void move_all(const Transfer *transfer)
     }
 }
 
-INLINE Transfer start_transfer(Block *block, const Instruction *in, Access access, uint32_t element_count)
+// The register that element `k` of the vector is loaded into or stored from.
+INLINE uint64_t *value_lanes(const Block *block, const Instruction *in, Access access, uint32_t k)
 {
-    uint32_t size = in->mode.bits / 8;
-    return (Transfer){block,  &in->mode,     access, ptx_source_lanes(block, in->sources[0]),
-                      {NULL}, element_count, size,   size * element_count};
+    return access == ACCESS_READ ? ptx_result_lanes(block, in->results[k])
+                                 : (uint64_t *)ptx_source_lanes(block, in->sources[k + 1]);
+}
+
+// The general case.
+NOINLINE static void move_lanes(Block *block, const Instruction *in, Access access)
+{
+    Transfer transfer = {.block = block, .mode = &in->mode, .access = access};
+    transfer.element_count = access == ACCESS_READ ? in->result_count : in->source_count - 1;
+    transfer.element_bytes = in->mode.bits / 8;
+    transfer.bytes = transfer.element_count * transfer.element_bytes;
+    transfer.addresses = ptx_source_lanes(block, in->sources[0]);
+    for (uint32_t k = 0; k < transfer.element_count; k++)
+        transfer.values[k] = value_lanes(block, in, access, k);
+    move_all(&transfer);
 }
 
 // All threads read the same bytes: a kernel argument, say.
-static bool load_uniform(Block *block, const Instruction *in)
+NOINLINE static bool load_uniform(Block *block, const Instruction *in)
+{
+    uint64_t size = in->mode.bits / 8;
+    const uint8_t *bytes =
+        locate_row(block, &in->mode, ACCESS_READ, source(block, 0, 0), size * in->result_count, 1);
+    for (size_t k = 0; bytes != NULL && k < in->result_count; k++)
+        ptx_set_result(block, in->results[k], loaded_value(&in->mode, bytes + k * size, size));
+    return bytes != NULL;
+}
+
+// The address register's formula says that the threads access one row of values.
+VECTOR_CLONES static bool move_row(Block *block, const Instruction *in, Access access)
 {
     const Register *base = &block->registers[in->sources[0]];
-    uint64_t address = base->value + in->mode.offset, size = in->mode.bits / 8,
-             total = size * in->result_count;
-    if (base->varying || (address & (total - 1)) != 0)
+    Transfer transfer = {.mode = &in->mode, .access = access, .element_bytes = in->mode.bits / 8};
+    if (!is_linear(base) || base->step != (int32_t)transfer.element_bytes ||
+        in->result_count + in->source_count > 2)
         return false;
-    Span span = ptx_locate(block, in->mode.space, address, total, ACCESS_READ);
-    if (span.bytes == NULL || span.space == SPACE_LOCAL)
+    uint32_t first = first_active(block), end = threads_run_end(block->active, first);
+    if (threads_from(block->active, end) != MAX_THREADS)
         return false;
-    if (span.space == SPACE_GLOBAL)
-        note_access(block, ACCESS_READ, address, address + total);
-    for (size_t k = 0; k < in->result_count; k++)
-        ptx_set_result(block, in->results[k], loaded_value(&in->mode, span.bytes + k * size, size));
+    uint8_t *bytes =
+        locate_row(block, &in->mode, access, value_of(base, first), transfer.element_bytes, end - first);
+    if (bytes == NULL)
+        return false;
+    move(&transfer, value_lanes(block, in, access, 0) + first, bytes, NULL, end - first);
     return true;
 }
 
@@ -170,22 +207,17 @@ static bool load_uniform(Block *block, const Instruction *in)
 static void load(Block *block, const Instruction *in)
 {
     block->polled |= (in->mode.modifiers & MOD_ORDERED) != 0;
-    if (load_uniform(block, in))
-        return;
-    Transfer transfer = start_transfer(block, in, ACCESS_READ, in->result_count);
-    for (size_t k = 0; k < transfer.element_count; k++)
-        transfer.values[k] = ptx_result_lanes(block, in->results[k]);
-    move_all(&transfer);
+    bool uniform = is_uniform(&block->registers[in->sources[0]]);
+    if (!(uniform ? load_uniform(block, in) : move_row(block, in, ACCESS_READ)))
+        move_lanes(block, in, ACCESS_READ);
 }
 
 // st{.order}{.space}{.hint}{.v2|.v4}.type [a], b;
 static void store(Block *block, const Instruction *in)
 {
-    Transfer transfer = start_transfer(block, in, ACCESS_WRITE, in->source_count - 1);
-    for (size_t k = 0; k < transfer.element_count; k++)
-        transfer.values[k] = (uint64_t *)ptx_source_lanes(block, in->sources[k + 1]);
     block->grid->changes += in->mode.space != SPACE_LOCAL;
-    move_all(&transfer);
+    if (!move_row(block, in, ACCESS_WRITE))
+        move_lanes(block, in, ACCESS_WRITE);
 }
 
 // cp.async.shared.global [to], [from], size{, source_size};   Zeros make up the size. It is done at once.
@@ -213,7 +245,7 @@ static void already_done(G_GNUC_UNUSED Block *block, G_GNUC_UNUSED const Instruc
 enum { STORABLE = WORDS | BYTES | T(B8) };
 
 const Opcode ptx_memory_opcodes[] = {
-    {"ld", "Da", STORABLE, MOD_MEMORY | MOD_VECTOR, .execute = load},
+    {"ld", "Da", STORABLE, MOD_MEMORY | MOD_CONSTANT | MOD_VECTOR, .execute = load},
     {"ldu", "Da", STORABLE, MOD_SPACE | MOD_VECTOR, .execute = load},
     {"st", "aV", STORABLE, MOD_MEMORY | MOD_VECTOR, .execute = store},
     {"cp.async", "aau?u", 0, MOD_SPACE | MOD_HINT, .execute = copy_async},
@@ -222,6 +254,8 @@ const Opcode ptx_memory_opcodes[] = {
     {"cp.async.wait_all", "", 0, 0, .execute = already_done},
     {"membar", "", 0, MOD_SCOPE | MOD_SYSTEM, .execute = already_done},
     {"fence", "", 0, MOD_ORDERED | MOD_SCOPE | MOD_SYSTEM, .execute = already_done},
+    {"griddepcontrol.wait", "", 0, 0, .execute = already_done},
+    {"griddepcontrol.launch_dependents", "", 0, 0, .execute = already_done},
     {"prefetch", "a", 0, MOD_SPACE | MOD_HINT, .execute = already_done},
     {0},
 };

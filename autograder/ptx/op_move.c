@@ -1,5 +1,5 @@
 // Moves, and conversions between generic addresses and those of one space.
-#include "ptx/block.h"
+#include "ptx/compute.h"
 
 // mov.type d, a;   mov.type d, variable+offset;
 INLINE uint64_t move(const Inputs *x)
@@ -29,11 +29,15 @@ static uint64_t is_in_space(const Inputs *x)
 static void pack(Block *block, const Instruction *in)
 {
     uint32_t bits = in->mode.bits / in->source_count;
+    const uint64_t *parts[MAX_SOURCES];
+    for (uint32_t i = 0; i < in->source_count; i++)
+        parts[i] = ptx_source_lanes(block, in->sources[i]);
+    uint64_t *wholes = ptx_result_lanes(block, in->results[0]);
     for (EACH_THREAD(thread, block->active)) {
         uint64_t whole = 0;
         for (uint32_t i = 0; i < in->source_count; i++)
-            whole |= (source(block, i, thread) & low_bits(bits)) << (i * bits);
-        set_value(block, &block->registers[in->results[0]], thread, whole);
+            whole |= (parts[i][thread] & low_bits(bits)) << (i * bits);
+        wholes[thread] = whole;
     }
 }
 
@@ -41,24 +45,26 @@ static void pack(Block *block, const Instruction *in)
 static void unpack(Block *block, const Instruction *in)
 {
     uint32_t bits = in->mode.bits / in->result_count;
-    for (EACH_THREAD(thread, block->active)) {
-        uint64_t whole = source(block, 0, thread);
-        for (uint32_t i = 0; i < in->result_count; i++)
-            set_value(block, &block->registers[in->results[i]], thread,
-                      (whole >> (i * bits)) & low_bits(bits));
+    const uint64_t *wholes = ptx_source_lanes(block, in->sources[0]);
+    for (uint32_t i = 0; i < in->result_count; i++) {
+        uint64_t *parts = ptx_result_lanes(block, in->results[i]);
+        for (EACH_BIT(warp, block->active->warps))
+            for (EACH_BIT(lane, block->active->lanes[warp]))
+                parts[warp * WARP_SIZE + lane] =
+                    (wholes[warp * WARP_SIZE + lane] >> (i * bits)) & low_bits(bits);
     }
 }
 
-VECTORIZE(move)
-VECTORIZE(to_generic)
-VECTORIZE(from_generic)
+VECTORIZE(move, FORMULA_SUM)
+VECTORIZE(to_generic, FORMULA_SUM)
+VECTORIZE(from_generic, FORMULA_SUM)
 
 const Opcode ptx_move_opcodes[] = {
     {"mov", "dn", WORDS | T(PRED), 0, VECTORIZED(move)},
     {"mov", "dV", BITS, 0, .execute = pack},
     {"mov", "Dt", BITS, 0, .execute = unpack},
-    {"cvta", "dn", T(U64), MOD_SPACE, VECTORIZED(to_generic)},
-    {"cvta.to", "dn", T(U64), MOD_SPACE, VECTORIZED(from_generic)},
+    {"cvta", "dn", T(U64), MOD_SPACE | MOD_CONSTANT, VECTORIZED(to_generic)},
+    {"cvta.to", "dn", T(U64), MOD_SPACE | MOD_CONSTANT, VECTORIZED(from_generic)},
     {"isspacep", "dw", 0, MOD_SPACE, .lane = is_in_space},
     {0},
 };

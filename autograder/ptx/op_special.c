@@ -166,8 +166,12 @@ static void read_special(Block *block, const Instruction *in)
         ptx_set_result(block, in->results[0], block_value(block, special) & in->mode.mask);
         return;
     }
+    if (is_index && block->overwrites && block->grid->launch->block[special] == block->grid->thread_count) {
+        set_formula(&block->registers[in->results[0]], 0, 1, 0);
+        return;
+    }
     uint64_t *results = ptx_result_lanes(block, in->results[0]);
-    if (is_index && block->all_active)
+    if (is_index && block->overwrites)
         memcpy(results, block->thread_index[special], block->grid->thread_count * sizeof *results);
     else
         for (EACH_THREAD(thread, block->active))

@@ -5,203 +5,233 @@
 #include "ptx/arithmetic.h"
 #include "ptx/block.h"
 
+enum { MEETING_OPERANDS = 3, MEETING_RESULTS = 2 };
+
+// What an opcode's function sees, by lane. It gives results for all 32.
 struct Meeting {
-    Block *block;
-    uint32_t first_thread;            // of the warp
-    uint32_t members;                 // lanes
-    uint32_t ballot;                  // the members whose value is true
-    const Instruction *at[WARP_SIZE]; // by lane
-    Register *registers[WARP_SIZE];
-    uint64_t values[WARP_SIZE];
+    uint32_t members;
+    uint32_t ballot;                                // the members whose value is true
+    uint64_t operands[MEETING_OPERANDS][WARP_SIZE]; // 0 for the other lanes
+    uint64_t results[MEETING_RESULTS][WARP_SIZE];
 };
 
-static uint64_t operand(const Meeting *meeting, uint32_t lane, uint32_t n)
-{
-    return value_of(&meeting->registers[lane][meeting->at[lane]->sources[n]], meeting->first_thread + lane);
-}
+// The lanes of a warp that are at one instruction.
+typedef struct {
+    const Instruction *in;
+    uint32_t lanes;
+} Party;
 
-static uint32_t member_mask(const Meeting *meeting, uint32_t lane)
-{
-    return operand(meeting, lane, meeting->at[lane]->source_count - 1);
-}
+// All the lanes of a warp that have come to a meeting.
+typedef struct {
+    Block *block;
+    uint32_t warp;
+    uint32_t party_count;
+    Party parties[WARP_SIZE];
+} Arrivals;
 
-static void give(const Meeting *meeting, uint32_t lane, uint32_t n, uint64_t value)
-{
-    Register *result = &meeting->registers[lane][meeting->at[lane]->results[n]];
-    set_value(meeting->block, result, meeting->first_thread + lane, value);
-}
+typedef enum { SHUFFLE_UP, SHUFFLE_DOWN, SHUFFLE_BUTTERFLY, SHUFFLE_INDEX } Shuffle;
 
 // shfl.sync.mode.b32 d{|p}, a, b, c, members;   c has the segment mask in bits 8-12, and a bound in 0-4.
-typedef struct {
-    int lane, b, segment, bound;
-} Shuffle;
-
-static Shuffle read_shuffle(const Meeting *meeting, uint32_t lane)
+// A lane that is not a member gives 0. On the GPU its value is undefined.
+INLINE void shuffle(Meeting *meeting, Shuffle kind)
 {
-    uint32_t c = operand(meeting, lane, 2), segment = (c >> 8) & 31;
-    return (Shuffle){lane, operand(meeting, lane, 1) & 31, segment, (lane & segment) | (c & 31 & ~segment)};
+    for (int lane = 0; lane < WARP_SIZE; lane++) {
+        int b = meeting->operands[1][lane] & 31, c = (uint16_t)meeting->operands[2][lane];
+        int segment = (c >> 8) & 31, start = lane & segment, bound = start | (c & 31 & ~segment);
+        int from = kind == SHUFFLE_UP          ? lane - b
+                   : kind == SHUFFLE_DOWN      ? lane + b
+                   : kind == SHUFFLE_BUTTERFLY ? lane ^ b
+                                               : start | (b & ~segment);
+        bool in_range = kind == SHUFFLE_UP ? from >= bound : from <= bound;
+        meeting->results[0][lane] = meeting->operands[0][in_range ? from : lane];
+        meeting->results[1][lane] = in_range;
+    }
 }
 
-// A lane that is not taking part gives 0. On the GPU its value is undefined.
-static void shuffle_from(const Meeting *meeting, uint32_t lane, int from, bool in_range)
+#define MEETING(name) static void name(Meeting *meeting, G_GNUC_UNUSED const Mode *mode)
+
+VECTOR_CLONES MEETING(shuffle_up)
 {
-    uint32_t giver = in_range ? (uint32_t)from : lane;
-    give(meeting, lane, 0, (meeting->members >> giver) & 1 ? meeting->values[giver] : 0);
-    give(meeting, lane, 1, in_range);
+    shuffle(meeting, SHUFFLE_UP);
 }
 
-static void shuffle_up(const Meeting *meeting, uint32_t lane)
+VECTOR_CLONES MEETING(shuffle_down)
 {
-    Shuffle s = read_shuffle(meeting, lane);
-    shuffle_from(meeting, lane, s.lane - s.b, s.lane - s.b >= s.bound);
+    shuffle(meeting, SHUFFLE_DOWN);
 }
 
-static void shuffle_down(const Meeting *meeting, uint32_t lane)
+VECTOR_CLONES MEETING(shuffle_butterfly)
 {
-    Shuffle s = read_shuffle(meeting, lane);
-    shuffle_from(meeting, lane, s.lane + s.b, s.lane + s.b <= s.bound);
+    shuffle(meeting, SHUFFLE_BUTTERFLY);
 }
 
-static void shuffle_butterfly(const Meeting *meeting, uint32_t lane)
+VECTOR_CLONES MEETING(shuffle_index)
 {
-    Shuffle s = read_shuffle(meeting, lane);
-    shuffle_from(meeting, lane, s.lane ^ s.b, (s.lane ^ s.b) <= s.bound);
-}
-
-static void shuffle_index(const Meeting *meeting, uint32_t lane)
-{
-    Shuffle s = read_shuffle(meeting, lane);
-    int from = (s.lane & s.segment) | (s.b & ~s.segment);
-    shuffle_from(meeting, lane, from, from <= s.bound);
+    shuffle(meeting, SHUFFLE_INDEX);
 }
 
 // vote.sync.ballot.b32 d, {!}a, members;
-static void vote_ballot(const Meeting *meeting, uint32_t lane)
+MEETING(vote_ballot)
 {
-    give(meeting, lane, 0, meeting->ballot);
+    fill_warp(meeting->results[0], meeting->ballot);
 }
 
 // vote.sync.all.pred d, {!}a, members;
-static void vote_all(const Meeting *meeting, uint32_t lane)
+MEETING(vote_all)
 {
-    give(meeting, lane, 0, meeting->ballot == meeting->members);
+    fill_warp(meeting->results[0], meeting->ballot == meeting->members);
 }
 
 // vote.sync.any.pred d, {!}a, members;
-static void vote_any(const Meeting *meeting, uint32_t lane)
+MEETING(vote_any)
 {
-    give(meeting, lane, 0, meeting->ballot != 0);
+    fill_warp(meeting->results[0], meeting->ballot != 0);
 }
 
 // vote.sync.uni.pred d, {!}a, members;
-static void vote_uniform(const Meeting *meeting, uint32_t lane)
+MEETING(vote_uniform)
 {
-    give(meeting, lane, 0, meeting->ballot == 0 || meeting->ballot == meeting->members);
+    fill_warp(meeting->results[0], meeting->ballot == 0 || meeting->ballot == meeting->members);
 }
 
 static uint32_t lanes_alike(const Meeting *meeting, uint32_t lane)
 {
     uint32_t alike = 0;
     for (EACH_BIT(other, meeting->members))
-        alike |= (uint32_t)(meeting->values[other] == meeting->values[lane]) << other;
+        alike |= (uint32_t)(meeting->operands[0][other] == meeting->operands[0][lane]) << other;
     return alike;
 }
 
 // match.any.sync.type d, a, members;
-static void match_any(const Meeting *meeting, uint32_t lane)
+MEETING(match_any)
 {
-    give(meeting, lane, 0, lanes_alike(meeting, lane));
+    for (uint32_t lane = 0; lane < WARP_SIZE; lane++)
+        meeting->results[0][lane] = lanes_alike(meeting, lane);
 }
 
 // match.all.sync.type d{|p}, a, members;
-static void match_all(const Meeting *meeting, uint32_t lane)
+MEETING(match_all)
 {
-    bool all = lanes_alike(meeting, lane) == meeting->members;
-    give(meeting, lane, 0, all ? meeting->members : 0);
-    give(meeting, lane, 1, all);
+    bool all = lanes_alike(meeting, lowest_bit(meeting->members)) == meeting->members;
+    fill_warp(meeting->results[0], all ? meeting->members : 0);
+    fill_warp(meeting->results[1], all);
 }
 
 // redux.sync.op.type d, a, members;
-static void reduce(const Meeting *meeting, uint32_t lane)
+MEETING(reduce)
 {
-    const Mode *mode = &meeting->at[lane]->mode;
-    uint64_t total = meeting->values[lane];
-    for (EACH_BIT(other, meeting->members & ~(1U << lane)))
-        total = mode->opcode->lane(&(Inputs){mode, total, meeting->values[other], 0, 0});
-    give(meeting, lane, 0, total);
+    uint64_t total = meeting->operands[0][lowest_bit(meeting->members)];
+    for (EACH_BIT(lane, meeting->members & (meeting->members - 1)))
+        total = mode->opcode->lane(&(Inputs){mode, total, meeting->operands[0][lane], 0, 0});
+    fill_warp(meeting->results[0], total);
 }
 
-static void hold(Meeting *meeting)
+static void bring_operands(Meeting *meeting, const Arrivals *arrivals, Party party)
 {
-    meeting->ballot = 0;
-    for (EACH_BIT(lane, meeting->members)) {
-        meeting->values[lane] = operand(meeting, lane, 0);
-        meeting->ballot |= (uint32_t)predicate_value(&meeting->at[lane]->mode, meeting->values[lane]) << lane;
+    const Register *registers = registers_of(arrivals->block, party.in);
+    for (uint32_t n = 0; n + 1 < party.in->source_count; n++) {
+        const Register reg = registers[party.in->sources[n]];
+        uint32_t first = arrivals->warp * WARP_SIZE;
+        if (party.lanes == UINT32_MAX && reg.varying)
+            memcpy(meeting->operands[n], reg.lanes + first, sizeof meeting->operands[n]);
+        else if (party.lanes == UINT32_MAX && is_uniform(&reg))
+            fill_warp(meeting->operands[n], reg.value);
+        else
+            for (EACH_BIT(lane, party.lanes))
+                meeting->operands[n][lane] = value_of(&reg, first + lane);
     }
-    for (EACH_BIT(lane, meeting->members))
-        if (meeting->at[lane]->mode.opcode->meet != NULL)
-            meeting->at[lane]->mode.opcode->meet(meeting, lane);
+    if (party.in->mode.opcode->operands[1] == 'p')
+        for (EACH_BIT(lane, party.lanes))
+            meeting->ballot |= (uint32_t)predicate_value(&party.in->mode, meeting->operands[0][lane]) << lane;
 }
 
-// Members at different instructions belong together only if they name the same mask.
-static bool members_agree(const Meeting *meeting, uint32_t leader)
+static void take_results(Meeting *meeting, const Arrivals *arrivals, Party party)
 {
-    for (EACH_BIT(lane, meeting->members))
-        if (meeting->at[lane] != meeting->at[leader] &&
-            member_mask(meeting, lane) != member_mask(meeting, leader))
-            return false;
-    return true;
+    if (party.lanes == 0 || party.in->result_count == 0)
+        return;
+    party.in->mode.opcode->meet(meeting, &party.in->mode);
+    for (uint32_t n = 0; n < party.in->result_count; n++) {
+        Register *reg = &registers_of(arrivals->block, party.in)[party.in->results[n]];
+        ptx_spread(arrivals->block, reg);
+        uint64_t *lanes = reg->lanes + arrivals->warp * WARP_SIZE;
+        if (party.lanes == UINT32_MAX)
+            memcpy(lanes, meeting->results[n], sizeof meeting->results[n]);
+        else
+            for (EACH_BIT(lane, party.lanes))
+                lanes[lane] = meeting->results[n][lane];
+    }
 }
 
-// Holds every meeting whose members are all among the `arrived`. Returns the lanes that still wait.
-static uint32_t hold_meetings(Meeting *meeting, uint32_t warp, uint32_t arrived)
+static void hold(Arrivals *arrivals, uint32_t members)
 {
-    meeting->first_thread = warp * WARP_SIZE;
-    for (uint32_t untried = arrived; untried != 0; untried &= (untried - 1) & arrived) {
-        uint32_t leader = lowest_bit(untried);
-        meeting->members = (member_mask(meeting, leader) & meeting->block->alive.lanes[warp]) | 1U << leader;
-        if ((meeting->members & ~arrived) == 0 && members_agree(meeting, leader)) {
-            hold(meeting);
-            arrived &= ~meeting->members;
+    Meeting meeting = {.members = members};
+    Party *parties = arrivals->parties;
+    for (uint32_t i = 0; i < arrivals->party_count; i++)
+        bring_operands(&meeting, arrivals, (Party){parties[i].in, parties[i].lanes & members});
+    for (uint32_t i = 0; i < arrivals->party_count; i++) {
+        take_results(&meeting, arrivals, (Party){parties[i].in, parties[i].lanes & members});
+        parties[i].lanes &= ~members;
+    }
+}
+
+static uint32_t member_mask(const Arrivals *arrivals, const Instruction *in, uint32_t lane)
+{
+    const Register *mask = &registers_of(arrivals->block, in)[in->sources[in->source_count - 1]];
+    return value_of(mask, arrivals->warp * WARP_SIZE + lane);
+}
+
+// The lanes that can meet with those of `host`: at another instruction, only if they name the same mask.
+static uint32_t lanes_present(const Arrivals *arrivals, const Party *host, uint32_t mask)
+{
+    uint32_t present = host->lanes;
+    for (const Party *party = arrivals->parties; party < arrivals->parties + arrivals->party_count; party++)
+        for (EACH_BIT(lane, party != host ? party->lanes : 0))
+            present |= (uint32_t)(member_mask(arrivals, party->in, lane) == mask) << lane;
+    return present;
+}
+
+// Holds every meeting whose members have all arrived. Returns the lanes that took part in one.
+static uint32_t hold_meetings(Arrivals *arrivals)
+{
+    uint32_t done = 0;
+    for (const Party *party = arrivals->parties; party < arrivals->parties + arrivals->party_count; party++) {
+        for (uint32_t untried = party->lanes; untried != 0; untried &= (untried - 1) & party->lanes) {
+            uint32_t lane = lowest_bit(untried), mask = member_mask(arrivals, party->in, lane);
+            uint32_t members = (mask & arrivals->block->alive.lanes[arrivals->warp]) | 1U << lane;
+            if ((members & ~lanes_present(arrivals, party, mask)) == 0) {
+                hold(arrivals, members);
+                done |= members;
+            }
         }
     }
-    return arrived;
-}
-
-static void seat(Meeting *meeting, uint32_t lanes, const Instruction *in)
-{
-    Register *registers = registers_of(meeting->block, in);
-    for (EACH_BIT(lane, lanes)) {
-        meeting->at[lane] = in;
-        meeting->registers[lane] = registers;
-    }
+    return done;
 }
 
 void ptx_release_meetings(Block *block)
 {
-    Meeting meeting = {.block = block};
+    Arrivals arrivals = {.block = block};
     Threads released = {0};
     for (EACH_BIT(warp, block->alive.warps)) {
-        uint32_t arrived = 0;
-        for (uint32_t i = 0; i < block->group_count; i++) {
-            const Group *group = &block->groups[i];
-            if (group->state == AT_MEETING) {
-                seat(&meeting, group->threads.lanes[warp], group->next - 1);
-                arrived |= group->threads.lanes[warp];
-            }
-        }
-        threads_set_warp(&released, warp, arrived & ~hold_meetings(&meeting, warp, arrived));
+        arrivals.warp = warp;
+        arrivals.party_count = 0;
+        for (const Group *group = block->groups; group < block->groups + block->group_count; group++)
+            if (group->state == AT_MEETING && group->threads.lanes[warp] != 0)
+                arrivals.parties[arrivals.party_count++] =
+                    (Party){group->next - 1, group->threads.lanes[warp]};
+        threads_set_warp(&released, warp, hold_meetings(&arrivals));
     }
     ptx_wake(block, &released);
 }
 
 static void meet(Block *block, const Instruction *in)
 {
-    Meeting meeting = {.block = block};
+    Arrivals arrivals = {.block = block, .party_count = 1};
     Threads waiting = {0};
-    seat(&meeting, UINT32_MAX, in);
-    for (EACH_BIT(warp, block->active->warps))
-        threads_set_warp(&waiting, warp, hold_meetings(&meeting, warp, block->active->lanes[warp]));
+    for (EACH_BIT(warp, block->active->warps)) {
+        arrivals.warp = warp;
+        arrivals.parties[0] = (Party){in, block->active->lanes[warp]};
+        threads_set_warp(&waiting, warp, block->active->lanes[warp] & ~hold_meetings(&arrivals));
+    }
     if (waiting.warps != 0) {
         ptx_send(block, &waiting, in + 1, block->running.depth, AT_MEETING);
         ptx_release_meetings(block);
@@ -216,25 +246,26 @@ static void active_mask(Block *block, const Instruction *in)
         results[thread] = block->active->lanes[thread / WARP_SIZE];
 }
 
+#define AT_A_MEETING .execute = meet, .flow = FLOW_PAUSE
+
 const Opcode ptx_warp_opcodes[] = {
-    {"bar.warp", "u", .execute = meet},
-    {"shfl.up", "etuuu", T(B32), 0, .meet = shuffle_up, .execute = meet},
-    {"shfl.down", "etuuu", T(B32), 0, .meet = shuffle_down, .execute = meet},
-    {"shfl.bfly", "etuuu", T(B32), 0, .meet = shuffle_butterfly, .execute = meet},
-    {"shfl.idx", "etuuu", T(B32), 0, .meet = shuffle_index, .execute = meet},
-    {"vote.ballot", "dpu", T(B32), MOD_NEGATED, .meet = vote_ballot, .execute = meet},
-    {"vote.all", "dpu", T(PRED), MOD_NEGATED, .meet = vote_all, .execute = meet},
-    {"vote.any", "dpu", T(PRED), MOD_NEGATED, .meet = vote_any, .execute = meet},
-    {"vote", "dpu", T(PRED), MOD_NEGATED, .meet = vote_uniform,
-     .execute = meet}, // .uni is dropped everywhere
-    {"match.any", "dtu", T(B32) | T(B64), 0, .meet = match_any, .execute = meet},
-    {"match.all", "etu", T(B32) | T(B64), 0, .meet = match_all, .execute = meet},
-    {"redux.add", "dtu", INTEGERS_32, 0, .lane = lane_add, .meet = reduce, .execute = meet},
-    {"redux.min", "dtu", INTEGERS_32, 0, .lane = lane_min, .meet = reduce, .execute = meet},
-    {"redux.max", "dtu", INTEGERS_32, 0, .lane = lane_max, .meet = reduce, .execute = meet},
-    {"redux.and", "dtu", T(B32), 0, .lane = lane_and, .meet = reduce, .execute = meet},
-    {"redux.or", "dtu", T(B32), 0, .lane = lane_or, .meet = reduce, .execute = meet},
-    {"redux.xor", "dtu", T(B32), 0, .lane = lane_xor, .meet = reduce, .execute = meet},
+    {"bar.warp", "u", AT_A_MEETING},
+    {"shfl.up", "etuuu", T(B32), 0, .meet = shuffle_up, AT_A_MEETING},
+    {"shfl.down", "etuuu", T(B32), 0, .meet = shuffle_down, AT_A_MEETING},
+    {"shfl.bfly", "etuuu", T(B32), 0, .meet = shuffle_butterfly, AT_A_MEETING},
+    {"shfl.idx", "etuuu", T(B32), 0, .meet = shuffle_index, AT_A_MEETING},
+    {"vote.ballot", "dpu", T(B32), MOD_NEGATED, .meet = vote_ballot, AT_A_MEETING},
+    {"vote.all", "dpu", T(PRED), MOD_NEGATED, .meet = vote_all, AT_A_MEETING},
+    {"vote.any", "dpu", T(PRED), MOD_NEGATED, .meet = vote_any, AT_A_MEETING},
+    {"vote", "dpu", T(PRED), MOD_NEGATED, .meet = vote_uniform, AT_A_MEETING}, // .uni is dropped everywhere
+    {"match.any", "dtu", T(B32) | T(B64), 0, .meet = match_any, AT_A_MEETING},
+    {"match.all", "etu", T(B32) | T(B64), 0, .meet = match_all, AT_A_MEETING},
+    {"redux.add", "dtu", INTEGERS_32, 0, .lane = lane_add, .meet = reduce, AT_A_MEETING},
+    {"redux.min", "dtu", INTEGERS_32, 0, .lane = lane_min, .meet = reduce, AT_A_MEETING},
+    {"redux.max", "dtu", INTEGERS_32, 0, .lane = lane_max, .meet = reduce, AT_A_MEETING},
+    {"redux.and", "dtu", T(B32), 0, .lane = lane_and, .meet = reduce, AT_A_MEETING},
+    {"redux.or", "dtu", T(B32), 0, .lane = lane_or, .meet = reduce, AT_A_MEETING},
+    {"redux.xor", "dtu", T(B32), 0, .lane = lane_xor, .meet = reduce, AT_A_MEETING},
     {"activemask", "d", T(B32), 0, .execute = active_mask},
     {0},
 };

@@ -18,7 +18,8 @@ typedef struct {
 } ModifierWords;
 
 static const ModifierWords common_words[] = {
-    {" global const ", MOD_SPACE, SPACE_GLOBAL},
+    {" global ", MOD_SPACE, SPACE_GLOBAL},
+    {" const ", MOD_SPACE | MOD_CONSTANT, SPACE_GLOBAL},
     {" shared shared::cta ", MOD_SPACE, SPACE_SHARED},
     {" local ", MOD_SPACE, SPACE_LOCAL},
     {" param param::entry param::func ", MOD_SPACE, SPACE_ARGUMENTS},

@@ -25,9 +25,10 @@ typedef void WarpsFunction(const Mode *mode, uint64_t *results, const Column *so
 typedef double RealFunction(const Mode *mode, double a, double b, double c);
 
 typedef struct Meeting Meeting;
-typedef void MeetingFunction(const Meeting *meeting, uint32_t lane);
+typedef void MeetingFunction(Meeting *meeting, const Mode *mode);
 
-typedef enum { FLOW_ON, FLOW_BRANCH, FLOW_TABLE, FLOW_END } Flow;
+// FLOW_PAUSE goes on to the next instruction too, but other threads may run first.
+typedef enum { FLOW_ON, FLOW_PAUSE, FLOW_BRANCH, FLOW_TABLE, FLOW_END } Flow;
 
 struct Opcode {
     const char *name; // the mnemonic without its types and modifiers
@@ -35,7 +36,7 @@ struct Opcode {
     // A letter for each operand. Those after a '?' may be left out.
     //   d result    e result or pair d|p    D result or vector of results
     //   t source of the first type          s of the last type    V one or a vector, of the first type
-    //   u 32-bit source    w 64-bit source    p predicate    n address or source of the first type
+    //   u 32-bit source    w any source    p predicate    n address or source of the first type
     //   a [address]    x special register    l label    j jump table    * a call's operands
     const char *operands;
     uint32_t types;     // the first type, or 0 for none
@@ -83,28 +84,3 @@ int ptx_special_named(const char *name); // such as "%tid.x"; or -1
 #else
 #define INDEPENDENT_LANES _Pragma("GCC ivdep")
 #endif
-
-INLINE void apply_to_warps(LaneFunction *function, const Mode *shared_mode, uint64_t *results,
-                           const Column *sources, uint32_t warp_count)
-{
-    const Mode mode = *shared_mode; // a copy that stores to `results` cannot change
-    const Column a = sources[0], b = sources[1], c = sources[2];
-    for (size_t warp = 0; warp < warp_count; warp++) {
-        INDEPENDENT_LANES
-        for (size_t lane = 0; lane < WARP_SIZE; lane++) {
-            Inputs x = {&mode, a.lanes[warp * a.step + lane], b.lanes[warp * b.step + lane],
-                        c.lanes[warp * c.step + lane], 0};
-            results[warp * WARP_SIZE + lane] = function(&x);
-        }
-    }
-}
-
-// VECTORIZE(f) makes a vectorised loop out of the lane function f, of three sources at most.
-// It also runs on idle lanes, so f must be safe on any input. VECTORIZED(f) puts both in a row.
-#define VECTORIZE(function)                                                                                  \
-    VECTOR_CLONES static void function##_warps(const Mode *mode, uint64_t *results, const Column *sources,   \
-                                               uint32_t warp_count)                                          \
-    {                                                                                                        \
-        apply_to_warps(function, mode, results, sources, warp_count);                                        \
-    }
-#define VECTORIZED(function) .lane = (function), .warps = function##_warps

@@ -4,7 +4,7 @@
 #include "ptx/block.h"
 #include "ptx/parser.h"
 
-enum { MAX_OPERANDS = 6, MAX_TERMS = 4, MAX_INSTRUCTIONS = 1 << 21, MAX_QUOTED_BYTES = 120 };
+enum { MAX_OPERANDS = 6, MAX_TERMS = 4, MAX_INSTRUCTIONS = 1 << 20, MAX_QUOTED_BYTES = 120 };
 
 // A number or a name, with its offset.
 typedef struct {
@@ -91,6 +91,11 @@ static bool parse_operand(Parser *parser, Operand *operand)
 static bool is_symbol(const Term *term, SymbolKind kind)
 {
     return term->symbol != NULL && term->symbol->kind == kind;
+}
+
+static bool is_predicate(const Term *term)
+{
+    return is_symbol(term, SYMBOL_REGISTER) && term->symbol->type == TYPE_PRED;
 }
 
 static bool bind_results(Instruction *in, const Operand *operand)
@@ -184,7 +189,7 @@ static bool bind_operand(Parser *parser, Instruction *in, char letter, const Ope
     case 't': return plain && bind_sources(parser, in, operand, in->mode.type);
     case 's': return plain && bind_sources(parser, in, operand, in->mode.source_type);
     case 'V': return (plain || vector) && bind_sources(parser, in, operand, in->mode.type);
-    case 'u': return plain && bind_sources(parser, in, operand, TYPE_U32);
+    case 'u': return plain && !is_predicate(term) && bind_sources(parser, in, operand, TYPE_U32);
     case 'w': return plain && bind_sources(parser, in, operand, TYPE_U64);
     case 'p': return plain && bind_sources(parser, in, operand, TYPE_PRED);
     case 'n': return plain && !term->negated && bind_address(parser, in, term, in->mode.type);

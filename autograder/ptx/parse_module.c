@@ -205,6 +205,7 @@ static void parse_function(Parser *parser, bool is_kernel)
         return;
     function->is_kernel = is_kernel;
     function->kernel.argument_bytes = 0;
+    function->result = (PtxParameter){0};
     g_array_set_size(function->parameters, 0);
     parser->function = function;
     parser->location = 0;
@@ -291,6 +292,8 @@ PtxModule *ptx_parse(const char *text, size_t length, char **error)
     while (parser.lexer.token.kind != TOKEN_END)
         parse_top_level(&parser);
     ptx_close_scope(&parser);
+    if (parser.lexer.error == NULL && !ptx_link(parser.module))
+        ptx_lexer_fail(&parser.lexer, "too many kernels share too many functions");
 
     g_string_free(parser.spelling, TRUE);
     g_string_free(parser.opcode_name, TRUE);
@@ -302,6 +305,5 @@ PtxModule *ptx_parse(const char *text, size_t length, char **error)
         ptx_free(parser.module);
         return NULL;
     }
-    ptx_link(parser.module);
     return parser.module;
 }

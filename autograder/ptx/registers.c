@@ -1,44 +1,45 @@
 // Applies a lane function to registers, for all the active threads at once.
 //
-// Most registers hold the same value in every thread: an argument, a block index, a loop counter. Such a
-// register is one number until threads write different values to it.
-#include "ptx/block.h"
+// Many registers hold the same value in every thread: an argument, a block index, a loop counter. Others
+// follow the thread's index (see formulas.h). A register gets a value for each lane only when it must.
+#include "ptx/compute.h"
 
-enum { FEW_LANES = 4 }; // up to this many, one call for each is quicker than a whole warp
+enum { FEW_LANES = 2 }; // up to this many, one call for each is quicker than a whole warp
 
-INLINE void fill_warp(uint64_t *lanes, uint64_t value)
+VECTOR_CLONES static void fill_from_formula(const Register *reg, uint32_t warps)
 {
-    for (size_t lane = 0; lane < WARP_SIZE; lane++)
-        lanes[lane] = value;
-}
-
-VECTOR_CLONES static void fill_warps(uint64_t *lanes, uint32_t warps, uint64_t value)
-{
-    for (EACH_BIT(warp, warps))
-        fill_warp(lanes + warp * WARP_SIZE, value);
+    const Register formula = *reg;
+    for (EACH_BIT(warp, warps)) {
+        uint64_t *lanes = formula.lanes + warp * WARP_SIZE;
+        if (is_uniform(&formula))
+            fill_warp(lanes, formula.value);
+        else
+            for (uint32_t lane = 0; lane < WARP_SIZE; lane++)
+                lanes[lane] = formula_value(&formula, warp * WARP_SIZE + lane);
+    }
 }
 
 void ptx_spread(const Block *block, Register *reg)
 {
     if (!reg->varying)
-        fill_warps(reg->lanes, block->alive.warps, reg->value);
-    reg->varying = true;
+        fill_from_formula(reg, block->alive.warps);
+    set_varying(reg);
 }
 
 const uint64_t *ptx_source_lanes(const Block *block, uint32_t reg)
 {
     const Register *from = &block->registers[reg];
     if (!from->varying)
-        fill_warps(from->lanes, block->active->warps, from->value);
+        fill_from_formula(from, block->active->warps);
     return from->lanes;
 }
 
 INLINE uint64_t *result_lanes(const Block *block, uint32_t reg)
 {
     Register *result = &block->registers[reg];
-    if (!block->all_active && !result->varying)
+    if (!block->overwrites && !result->varying)
         ptx_spread(block, result);
-    result->varying = true;
+    set_varying(result);
     return result->lanes;
 }
 
@@ -67,38 +68,49 @@ VECTOR_CLONES static void set_active_lanes(const Block *block, uint64_t *lanes, 
 void ptx_set_result(const Block *block, uint32_t reg, uint64_t value)
 {
     Register *result = &block->registers[reg];
-    if (block->all_active) {
-        result->value = value;
-        result->varying = false;
-    } else if (result->varying || result->value != value) {
+    if (block->overwrites)
+        set_formula(result, value, 0, 0);
+    else if (!is_uniform(result) || result->value != value)
         set_active_lanes(block, result_lanes(block, reg), value);
+}
+
+VECTOR_CLONES static void select_by_lanes(Threads *selected, const uint64_t *predicates, bool negated)
+{
+    for (EACH_BIT(warp, selected->warps)) {
+        uint64_t holds = 0;
+        for (uint64_t lane = 0; lane < WARP_SIZE; lane++)
+            holds |= (predicates[warp * WARP_SIZE + lane] & 1) << lane;
+        threads_set_warp(selected, warp, selected->lanes[warp] & (negated ? ~holds : holds));
     }
 }
 
-VECTOR_CLONES static bool select_threads(Threads *selected, const Threads *threads,
-                                         const uint64_t *predicates, uint32_t flip)
+// Keeps the threads below `flip`, or the others.
+static void select_side(Threads *selected, uint32_t flip, bool below)
 {
-    uint32_t left_out = 0, warps = 0;
-    memset(selected->lanes, 0, sizeof selected->lanes);
-    for (EACH_BIT(warp, threads->warps)) {
-        uint64_t holds = 0;
-        for (uint64_t lane = 0; lane < WARP_SIZE; lane++)
-            holds |= (predicates[(size_t)warp * WARP_SIZE + lane] & 1) << lane;
-        uint32_t lanes = threads->lanes[warp] & (holds ^ flip);
-        selected->lanes[warp] = lanes;
-        warps |= (uint32_t)(lanes != 0) << warp;
-        left_out |= lanes ^ threads->lanes[warp];
-    }
-    selected->warps = warps;
-    return left_out == 0;
+    uint32_t warp = flip / WARP_SIZE, lower_warps = low_bits(warp), lower_lanes = low_bits(flip % WARP_SIZE);
+    uint32_t dropped = selected->warps & (below ? ~lower_warps << 1 : lower_warps);
+    for (EACH_BIT(other, dropped))
+        selected->lanes[other] = 0;
+    selected->warps &= ~dropped;
+    threads_set_warp(selected, warp, selected->lanes[warp] & (below ? lower_lanes : ~lower_lanes));
 }
 
 bool ptx_select(Threads *selected, const Threads *threads, const Register *predicate, bool negated)
 {
-    return select_threads(selected, threads, predicate->lanes, negated ? UINT32_MAX : 0);
+    *selected = *threads;
+    if (predicate->varying)
+        select_by_lanes(selected, predicate->lanes, negated);
+    else
+        select_side(selected, predicate->flip, (predicate->value != 0) != negated);
+    if (selected->warps != threads->warps)
+        return false;
+    for (EACH_BIT(warp, threads->warps))
+        if (selected->lanes[warp] != threads->lanes[warp])
+            return false;
+    return true;
 }
 
-static void compute_each(const Block *block, const Instruction *in)
+NOINLINE static void compute_each(const Block *block, const Instruction *in)
 {
     Register from[MAX_INPUTS]; // copies, as the result may be one of them
     for (size_t i = 0; i < MAX_INPUTS; i++)
@@ -115,10 +127,10 @@ static void compute_each(const Block *block, const Instruction *in)
     }
 }
 
-// The warps in which every living thread is active. Their results need no masking.
+// The active warps whose results need no masking.
 INLINE uint32_t whole_warps(const Block *block)
 {
-    if (block->all_active)
+    if (block->overwrites)
         return block->active->warps;
     uint32_t whole = 0;
     for (EACH_BIT(warp, block->active->warps))
@@ -132,7 +144,9 @@ VECTOR_CLONES static void compute_warps(const Block *block, const Instruction *i
     _Alignas(64) uint64_t repeated[SOURCES][WARP_SIZE], partial[WARP_SIZE];
     Column columns[SOURCES];
     for (size_t i = 0; i < SOURCES; i++) {
-        const Register *reg = &block->registers[in->sources[i]];
+        Register *reg = &block->registers[in->sources[i]];
+        if (!reg->varying && !is_uniform(reg))
+            ptx_spread(block, reg);
         columns[i] = reg->varying ? (Column){reg->lanes, WARP_SIZE} : (Column){repeated[i], 0};
         if (!reg->varying && i < in->source_count)
             fill_warp(repeated[i], reg->value);
@@ -160,16 +174,15 @@ static bool has_few_threads(const Threads *threads)
     return lanes == 0 && (threads->warps & (threads->warps - 1)) == 0;
 }
 
+void ptx_compute_lanes(const Block *block, const Instruction *in)
+{
+    if (in->mode.opcode->warps != NULL && !has_few_threads(block->active))
+        compute_warps(block, in);
+    else
+        compute_each(block, in);
+}
+
 void ptx_compute(Block *block, const Instruction *in)
 {
-    const Register *a = &block->registers[in->sources[0]], *b = &block->registers[in->sources[1]];
-    const Register *c = &block->registers[in->sources[2]], *d = &block->registers[in->sources[3]];
-    if (!(a->varying | b->varying | c->varying | d->varying)) {
-        Inputs x = {&in->mode, a->value, b->value, c->value, d->value};
-        ptx_set_result(block, in->results[0], in->mode.opcode->lane(&x));
-    } else if (in->mode.opcode->warps != NULL && !has_few_threads(block->active)) {
-        compute_warps(block, in);
-    } else {
-        compute_each(block, in);
-    }
+    compute(block, in, in->mode.opcode->lane, NO_FORMULA);
 }

@@ -5,10 +5,14 @@
 // change yields to the rest, so a spin lock makes progress even inside one warp.
 #include "ptx/block.h"
 
+// Going round a loop costs a group patience, and it yields when it has none left. When all the groups of a
+// block have yielded, that costs the block patience in the same way, and in the end it gives way to others.
 enum {
-    PATIENCE = 1 << 16,  // a group yields after this many trips round a loop,
-    POLLING_COST = 256,  // of which one that polls memory counts this many
-    MAX_IDLE_ROUNDS = 8, // a block gives way after all its threads have yielded this often
+    PATIENCE = 1 << 16,
+    PLAIN_LOOP_COST = 1,
+    POLLING_LOOP_COST = 256, // with an atomic or volatile read; all of it if memory has not changed
+    BUSY_ROUND_COST = 16,
+    IDLE_ROUND_COST = PATIENCE / 8, // memory has not changed
 };
 
 // Lower goes first: deeper calls, then lower ranks. Equal means the same place.
@@ -83,17 +87,31 @@ void ptx_exit(Block *block, G_GNUC_UNUSED const Instruction *in)
     block->interrupted = true;
 }
 
+// Whether memory has changed since the last time that this was asked.
+static bool saw_change(const Block *block, Patience *patience)
+{
+    bool changed = patience->changes_seen != block->grid->changes;
+    patience->changes_seen = block->grid->changes;
+    return changed;
+}
+
+static bool runs_out(Patience *patience, uint32_t cost)
+{
+    patience->spent += cost;
+    if (patience->spent < PATIENCE)
+        return false;
+    patience->spent = 0;
+    return true;
+}
+
 // Called on each trip round a loop.
 static bool should_yield(Block *block)
 {
-    bool changed = block->changes_seen != block->grid->changes;
-    block->changes_seen = block->grid->changes;
-    block->loop_cost += !block->polled ? 1 : changed ? POLLING_COST : PATIENCE;
+    bool changed = saw_change(block, &block->loop_patience), polled = block->polled;
     block->polled = false;
-    if (block->loop_cost < PATIENCE)
-        return false;
-    block->loop_cost = 0;
-    return true;
+    return runs_out(&block->loop_patience, !polled   ? PLAIN_LOOP_COST
+                                           : changed ? POLLING_LOOP_COST
+                                                     : PATIENCE);
 }
 
 void ptx_jump(Block *block, const Threads *threads, const Instruction *target)
@@ -118,46 +136,55 @@ static int first_ready(const Block *block)
 
 static void execute(Block *block, const Instruction *in)
 {
-    Threads selected;
-    block->current = in;
-    block->active = &block->running.threads;
-    block->all_active = block->group_count == 0;
-    if (in->guard != REGISTER_ZERO) {
-        const Register *guard = &block->registers[in->guard];
-        if (!guard->varying && (guard->value != 0) == in->guard_negated)
-            return;
-        if (guard->varying && !ptx_select(&selected, block->active, guard, in->guard_negated)) {
-            if (selected.warps == 0)
-                return;
-            block->active = &selected;
-            block->all_active = false;
-        }
-    }
+    block->overwrites = block->all_active | in->results_are_temporary;
     in->execute(block, in);
-    block->active = &block->running.threads;
+}
+
+// @predicate instruction;
+static void execute_guarded(Block *block, const Instruction *in)
+{
+    const Register *guard = &block->registers[in->guard];
+    Threads selected;
+    if (is_uniform(guard)) {
+        if ((guard->value != 0) != in->guard_negated)
+            execute(block, in);
+    } else if (ptx_select(&selected, block->active, guard, in->guard_negated)) {
+        execute(block, in);
+    } else if (selected.warps != 0) {
+        block->active = &selected;
+        block->all_active = false;
+        execute(block, in);
+        block->active = &block->running.threads;
+        block->all_active = block->group_count == 0;
+    }
 }
 
 // Runs until the group changes, or gets as far as `limit`.
 static void run_group(Block *block, uint64_t limit)
 {
     Group *group = &block->running;
-    PtxResult *result = &block->grid->result;
-    uint64_t warps = __builtin_popcount(group->threads.warps), issued = 0;
-    uint64_t allowed = block->grid->launch->max_steps - result->steps;
+    uint64_t max_steps = block->grid->launch->max_steps, steps_left = max_steps - block->grid->result.steps;
+    uint64_t warps = count_bits(group->threads.warps),
+             rank_limit = limit - (priority(group) - group->next->rank);
     block->registers = registers_of(block, group->next);
+    block->active = &group->threads;
+    block->all_active = block->group_count == 0;
     block->interrupted = false;
     do {
-        if (issued + warps > allowed) {
-            block->current = group->next;
-            ptx_stop(block, PTX_OUT_OF_STEPS, threads_from(&group->threads, 0),
-                     "still running after %" G_GUINT64_FORMAT " steps", result->steps + issued);
+        const Instruction *in = block->current = group->next++;
+        if (steps_left < warps) {
+            ptx_stop(block, PTX_OUT_OF_STEPS, first_active(block),
+                     "still running after %" G_GUINT64_FORMAT " steps", max_steps);
             break;
         }
-        issued += warps;
+        steps_left -= warps;
         block->clock.cycles += CYCLES_PER_INSTRUCTION;
-        execute(block, group->next++);
-    } while (!block->interrupted && priority(group) < limit);
-    result->steps += issued;
+        if (in->guard == REGISTER_ZERO)
+            execute(block, in);
+        else
+            execute_guarded(block, in);
+    } while (!block->interrupted && group->next->rank < rank_limit);
+    block->grid->result.steps = max_steps - steps_left;
 }
 
 // Gives every group that yielded another turn. Returns false if there is none.
@@ -175,7 +202,9 @@ static bool start_round(Block *block)
 
 static void report_deadlock(Block *block)
 {
-    const Group *group = &block->groups[0];
+    const Group *group = block->groups; // the one with the first thread
+    while (threads_from(&group->threads, 0) != threads_from(&block->alive, 0))
+        group++;
     block->current = group->next - 1;
     ptx_stop(block, PTX_DEADLOCK, threads_from(&group->threads, 0), "some threads never reach this %s",
              group->state == AT_BARRIER ? "barrier" : "warp operation");
@@ -189,7 +218,8 @@ static bool unblock(Block *block)
     bool released = first_ready(block) >= 0, yielded = start_round(block);
     if (!released && !yielded)
         report_deadlock(block);
-    return !yielded || ++block->idle_rounds % MAX_IDLE_ROUNDS != 0;
+    Patience *patience = &block->round_patience;
+    return !yielded || !runs_out(patience, saw_change(block, patience) ? BUSY_ROUND_COST : IDLE_ROUND_COST);
 }
 
 // Makes the running group the one that goes first, merging it with any at the same place.

@@ -25,6 +25,14 @@ INLINE uint32_t lowest_bit(uint64_t mask)
     return __builtin_ctzll(mask);
 }
 
+// Without an instruction for it, the compiler's own is a slow call.
+INLINE uint32_t count_bits(uint32_t mask)
+{
+    mask -= (mask >> 1) & 0x55555555;
+    mask = (mask & 0x33333333) + ((mask >> 2) & 0x33333333);
+    return ((mask + (mask >> 4)) & 0x0F0F0F0F) * 0x01010101 >> 24;
+}
+
 // How many bits in a row are set, from bit `first` up.
 INLINE uint32_t run_length(uint32_t mask, uint32_t first)
 {
@@ -47,10 +55,12 @@ INLINE uint32_t threads_from(const Threads *set, uint32_t thread)
 // The first thread after `thread`, which is in the set, that is not.
 INLINE uint32_t threads_run_end(const Threads *set, uint32_t thread)
 {
-    do
-        thread += run_length(set->lanes[thread / WARP_SIZE], thread % WARP_SIZE);
-    while (thread % WARP_SIZE == 0 && thread < MAX_THREADS && (set->lanes[thread / WARP_SIZE] & 1));
-    return thread;
+    uint32_t warp = thread / WARP_SIZE, end = thread + run_length(set->lanes[warp], thread % WARP_SIZE);
+    if (end % WARP_SIZE != 0)
+        return end;
+    for (warp++; warp < MAX_WARPS && set->lanes[warp] == UINT32_MAX;)
+        warp++;
+    return warp * WARP_SIZE + (warp < MAX_WARPS ? run_length(set->lanes[warp], 0) : 0);
 }
 
 INLINE void threads_set_warp(Threads *set, uint32_t warp, uint32_t lanes)

@@ -10,6 +10,9 @@
 // For whatever a vectorised loop calls.
 #define INLINE static inline __attribute__((always_inline))
 
+// For the slow path of a function whose quick one should stay small.
+#define NOINLINE __attribute__((noinline))
+
 typedef enum {
     TYPE_NONE,
     TYPE_PRED,
