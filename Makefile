@@ -1,5 +1,7 @@
-# make lab3 grade     grade your lab 3 (SOLUTION=1 the reference, SRC=path another file, DEVICE=gpu|sim)
+# make lab3 grade     grade your lab 3
+# make lab3 grade EXERCISE=2, SOLUTION=1 (the reference), SRC=path (another file) or DEVICE=gpu|sim
 # make lab3           only compile it; the first time, this creates your file from the skeleton
+# make lab3 run       time it at full size on a GPU
 # make grade          grade every lab
 # make                build build/bin/streamlab
 # make test           run the kit's own tests
@@ -10,7 +12,7 @@ BUILD ?= build
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
 .SUFFIXES:
-.PHONY: all grade test lint clean help
+.PHONY: all grade run test lint clean help
 
 all:
 
@@ -28,7 +30,7 @@ endif
 # A lab is named by its number: labs/lab3-events is lab3.
 LABS := $(foreach lab,$(LAB_FOLDERS),$(firstword $(subst -, ,$(lab))))
 NAMED_LABS := $(filter $(LABS),$(MAKECMDGOALS))
-export SRC DEVICE
+export SRC DEVICE EXERCISE
 LAB_FILE := $(if $(filter-out 0,$(SOLUTION)),--solution) $${SRC:+"$$SRC"}
 .PHONY: $(LABS)
 
@@ -38,10 +40,14 @@ kit:
 	@$(MAKE) -q all || { echo "Building the kit..." && $(MAKE) -s $(PARALLEL) all; }
 
 $(LABS): kit
-	@$(if $(filter grade,$(MAKECMDGOALS)),:,$(STREAMLAB) compile $@ $(LAB_FILE))
+	@$(if $(filter grade run,$(MAKECMDGOALS)),:,$(STREAMLAB) compile $@ $(LAB_FILE))
 
 # Lost points are status 1, and no failure of make's. Status 2 means that the kit could not judge.
 grade: kit
 	@status=0; for lab in $(or $(NAMED_LABS),$(LABS)); do \
-	    $(STREAMLAB) grade $$lab $(LAB_FILE) --device "$${DEVICE:-auto}" || [ $$? = 1 ] || status=2; \
+	    $(STREAMLAB) grade $$lab $(LAB_FILE) --device "$${DEVICE:-auto}" $${EXERCISE:+--exercise "$$EXERCISE"} \
+	        || [ $$? = 1 ] || status=2; \
 	done; exit $$status
+
+run: kit
+	@for lab in $(or $(NAMED_LABS),$(LABS)); do $(STREAMLAB) run $$lab $(LAB_FILE) || exit; done

@@ -1,12 +1,13 @@
 # Builds the kit: the streamlab command, the runner, and each lab's two libraries.
 
-include $(BUILD)/toolchain.mk
+TOOLCHAIN ?= $(BUILD)/toolchain.mk
+include $(TOOLCHAIN)
 
 # Set-up runs again if anything that it found has gone.
 FOUND := $(CC) $(NVCC) $(patsubst -L%,%,$(filter -L%,$(GLIB_LIBS) $(JANSSON_LIBS) $(CHECK_LIBS)))
 GONE := $(if $(MAKE_RESTARTS),,$(filter-out $(wildcard $(FOUND)),$(filter /%,$(FOUND))))
 .PHONY: always
-$(BUILD)/toolchain.mk: scripts/setup $(if $(GONE),always)
+$(TOOLCHAIN): scripts/setup $(if $(GONE),always)
 	@mkdir -p $(@D) && scripts/setup $@
 
 LAB_FOLDERS := $(notdir $(wildcard labs/lab*-*))
@@ -29,11 +30,11 @@ LAB_LIBRARIES := $(foreach lab,$(LAB_FOLDERS),$(LIB)/$(lab)/suite.so $(LIB)/$(la
 
 all: $(STREAMLAB) $(LIB)/runner $(LAB_LIBRARIES) $(BUILD)/share/streamlab
 
-$(OBJ)/%.o: %.c $(BUILD)/toolchain.mk autograder/kit.mk
+$(OBJ)/%.o: %.c $(TOOLCHAIN) autograder/kit.mk
 	@mkdir -p $(@D)
 	$(CC) $(KIT_FLAGS) $(WARNINGS) $(CFLAGS) $(SANITIZE) $(EXTRA) -MMD -MP -c $< -o $@
 
-$(OBJ)/%.o: %.cu $(BUILD)/toolchain.mk
+$(OBJ)/%.o: %.cu $(TOOLCHAIN)
 	@mkdir -p $(@D)
 	$(NVCC) $(NVCC_FLAGS) -std=c++14 --no-compress -arch=compute_$(BASE_ARCHITECTURE) -Xcompiler -fPIC \
 	    -Iautograder -Ikernels -MMD -MP -c $< -o $@
@@ -73,13 +74,13 @@ $(BUILD)/share/streamlab:
 
 # Two tables come from the toolkit itself: its errors, and the names of its runtime functions.
 $(OBJ)/autograder/api/errors.o: $(OBJ)/errors.inc
-$(OBJ)/errors.inc: autograder/api/list_errors.cu $(BUILD)/toolchain.mk
+$(OBJ)/errors.inc: autograder/api/list_errors.cu $(TOOLCHAIN)
 	@mkdir -p $(@D)
 	$(NVCC) $(NVCC_FLAGS) -std=c++14 $< -o $(OBJ)/list_errors
 	$(OBJ)/list_errors > $@
 
 $(OBJ)/autograder/api/unsupported.o: $(OBJ)/functions.inc
-$(OBJ)/functions.inc: $(BUILD)/toolchain.mk
+$(OBJ)/functions.inc: $(TOOLCHAIN)
 	@mkdir -p $(@D)
 	echo | $(CC) $(KIT_FLAGS) -include cuda_runtime_api.h -E -P - | grep -oE '\bcuda[A-Z][A-Za-z0-9_]* *\(' | \
 	    sort -u | sed -E 's/([A-Za-z0-9_]+).*/RUNTIME_FUNCTION(\1)/' > $@

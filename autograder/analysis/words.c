@@ -60,7 +60,7 @@ const char *words_event(Words *words, EventId id)
 const char *words_buffer(Words *words, uint64_t address, NodeId node, OpId op)
 {
     const Record *buffer = replay_buffer(words->replay, address, node);
-    const char *name = buffer != NULL && buffer->buffer.kind != MEMORY_HEAP
+    const char *name = buffer != NULL && (buffer->buffer.kind != MEMORY_HEAP || buffer->name != 0)
                            ? names_of_object(words, buffer)
                            : names_of_host_memory(words, op, address);
     if (name != NULL)

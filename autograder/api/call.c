@@ -51,6 +51,8 @@ ApiScope api_enter(const char *call, const void *caller)
     api.call = call;
     api.site = sites_innermost(host_self, api.per_thread_caller != NULL ? api.per_thread_caller : caller);
     runtime_lock();
+    if (runtime.grading && scope.resume != NULL)
+        runtime_record((Record){RECORD_CALL, .site = api.site, .name = trace_string(call)}, NULL);
     if (host_self->is_callback)
         scope.refusal =
             fail(FAILURE_IN_CALLBACK, cudaErrorNotPermitted, "no CUDA call is allowed in a callback");

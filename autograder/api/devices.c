@@ -31,6 +31,17 @@ bool device_syncs_memory_calls(void)
     return (devices[api.device].flags & SYNC_MEMOPS) != 0;
 }
 
+void devices_reset_settings(void)
+{
+    for (int device = 0; device < MAX_DEVICES; device++)
+        devices[device] = (Device)FRESH_DEVICE;
+}
+
+static bool can_access(int device, int peer)
+{
+    return device != peer && !runtime.no_peer_access;
+}
+
 uint32_t device_reach(int device)
 {
     return devices[device].peers | 1U << device;
@@ -177,7 +188,7 @@ cudaError_t cudaDeviceCanAccessPeer(int *can, int device, int peer)
     API_CALL;
     REQUIRE_DEVICE(device);
     REQUIRE_DEVICE(peer);
-    RETURN_VALUE(can, device != peer);
+    RETURN_VALUE(can, can_access(device, peer));
 }
 
 cudaError_t cudaDeviceGetP2PAttribute(int *value, enum cudaDeviceP2PAttr attribute, int device, int peer)
@@ -185,15 +196,18 @@ cudaError_t cudaDeviceGetP2PAttribute(int *value, enum cudaDeviceP2PAttr attribu
     API_CALL;
     REQUIRE_DEVICE(device);
     REQUIRE_DEVICE(peer);
-    RETURN_VALUE(value, attribute == cudaDevP2PAttrAccessSupported && device != peer);
+    RETURN_VALUE(value, attribute == cudaDevP2PAttrAccessSupported && can_access(device, peer));
 }
 
 cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags)
 {
     API_CALL;
     REQUIRE_DEVICE(peer);
-    REQUIRE(peer != api.device, cudaErrorInvalidDevice, "device %d is the current device, not a peer", peer);
+    REQUIRE(peer != api.device, cudaErrorPeerAccessUnsupported, "device %d is the current device, not a peer",
+            peer);
     REQUIRE(flags == 0, cudaErrorInvalidValue, "the flags must be 0");
+    if (!can_access(api.device, peer)) // trying is one way to ask
+        return api_decline(cudaErrorPeerAccessUnsupported);
     if (devices[api.device].peers >> peer & 1)
         return api_decline(cudaErrorPeerAccessAlreadyEnabled);
     devices[api.device].peers |= 1U << peer;

@@ -7,5 +7,8 @@
 // Is cudaDeviceSyncMemops set on the current device?
 bool device_syncs_memory_calls(void);
 
+// Forgets flags, limits and peer access.
+void devices_reset_settings(void);
+
 // Bit mask: the device itself and the peers whose memory its kernels may use.
 uint32_t device_reach(int device);

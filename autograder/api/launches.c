@@ -94,12 +94,15 @@ static cudaError_t describe(const void *function, dim3 grid, dim3 block, size_t 
     const PtxKernel *ptx = kernel->ptx;
     REQUIRE(arguments != NULL || ptx->parameter_count == 0, cudaErrorInvalidValue,
             "the kernel's arguments are missing");
+    int resident = profile_blocks_per_multiprocessor((int)(block.x * block.y * block.z), kernel->registers,
+                                                     ptx->static_shared_bytes + shared_bytes);
     uint8_t *packed = g_malloc0(ptx->argument_bytes);
     for (uint32_t i = 0; i < ptx->parameter_count; i++)
         memcpy(packed + ptx->parameters[i].offset, arguments[i], ptx->parameters[i].size);
-    *work = (Work){OP_KERNEL, .name = kernel->name,
-                   .launch = {kernel, grid, block, shared_bytes,
-                              g_bytes_new_take(packed, ptx->argument_bytes), device_reach(api.device)}};
+    *work =
+        (Work){OP_KERNEL, .name = kernel->name,
+               .launch = {kernel, grid, block, shared_bytes, g_bytes_new_take(packed, ptx->argument_bytes),
+                          MAX(resident, 1), device_reach(api.device)}};
     return cudaSuccess;
 }
 

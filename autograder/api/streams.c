@@ -11,7 +11,7 @@ static Stream *new_stream(StreamType type, int device, int priority, const cudaS
 {
     Record record = {RECORD_STREAM, .site = api.site,
                      .name = trace_string(slot == NULL ? NULL : g_steal_pointer(&api.next_name)),
-                     .stream = {(uintptr_t)slot, type, device}};
+                     .stream = {(uintptr_t)slot, type, device, priority}};
     Stream *stream = g_new(Stream, 1);
     *stream = (Stream){.id = runtime_introduce(record, NULL), type, device, priority};
     return stream;

@@ -150,6 +150,12 @@ static GPtrArray *new_command(const char *const *arguments)
     return argv;
 }
 
+static void add_include_folders(GPtrArray *argv, const BuildRequest *request)
+{
+    for (guint i = 0; i < request->include_folders->len; i++)
+        add_argument(argv, "-Istreamlab-include-%u", i);
+}
+
 static GPtrArray *compile_command(const BuildRequest *request, guint index, const char *name)
 {
     GPtrArray *argv = new_command(
@@ -165,10 +171,9 @@ static GPtrArray *compile_command(const BuildRequest *request, guint index, cons
         add_argument(argv, "-fmad=false");
     if (request->defines != NULL && request->defines->len > 0)
         add_argument(argv, "-Xcompiler=-imacros," DEFINES_FILE);
-    if (!request->is_lab)
+    if (request->purpose == BUILD_PROGRAM)
         add_argument(argv, "-Xcompiler=-iquote,streamlab-beside-%u", index);
-    for (guint i = 0; i < request->include_folders->len; i++)
-        add_argument(argv, "-Istreamlab-include-%u", i);
+    add_include_folders(argv, request);
     return argv;
 }
 
@@ -176,7 +181,7 @@ static GPtrArray *compile_command(const BuildRequest *request, guint index, cons
 static const char *extension_for(const BuildRequest *request, const char *file)
 {
     static const char *const extensions[] = {".c", ".cc", ".cpp", ".cxx"};
-    for (size_t i = 0; i < G_N_ELEMENTS(extensions) && !request->is_lab; i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(extensions) && request->purpose == BUILD_PROGRAM; i++)
         if (g_str_has_suffix(file, extensions[i]))
             return extensions[i];
     return ".cu";
@@ -191,7 +196,7 @@ static BuildStatus compile(Builder *builder, guint index, Sources *sources)
                     *beside = g_strdup_printf("streamlab-beside-%u", index);
     g_autoptr(GPtrArray) argv = compile_command(builder->request, index, name);
     BuildStatus status = copy_source(builder, file, name, sources);
-    if (status == BUILD_DONE && !builder->request->is_lab)
+    if (status == BUILD_DONE && builder->request->purpose == BUILD_PROGRAM)
         status = link_folder(builder, folder, beside);
     return status == BUILD_DONE ? run_tool(builder, argv) : status;
 }
@@ -206,6 +211,26 @@ static BuildStatus link_program(Builder *builder)
     return run_tool(builder, argv);
 }
 
+// A main of the student's own is set aside.
+static BuildStatus build_timing(Builder *builder, Sources *sources)
+{
+    const GPtrArray *files = builder->request->files;
+    g_autoptr(GString) whole =
+        g_string_new("#define main students_main\n#include \"streamlab-source-0.cu\"\n#undef main\n#include "
+                     "\"streamlab-source-1.cu\"\n");
+    BuildStatus status = write_file(builder, "timing.cu", whole);
+    for (guint i = 0; i < files->len && status == BUILD_DONE; i++) {
+        g_autofree char *name = g_strdup_printf("streamlab-source-%u.cu", i);
+        status = copy_source(builder, files->pdata[i], name, sources);
+    }
+    g_autoptr(GPtrArray) argv =
+        new_command((const char *[]){TOOL_NVCC, "-ccbin", TOOL_HOST_CXX, "timing.cu", "-O2", "-arch=native",
+                                     "-o", PROGRAM_FILE, "-Wno-deprecated-gpu-targets", NULL});
+    add_argument(argv, "-std=%s", builder->request->standard);
+    add_include_folders(argv, builder->request);
+    return status == BUILD_DONE ? run_tool(builder, argv) : status;
+}
+
 static BuildStatus build_all(Builder *builder, Sources *sources)
 {
     const BuildRequest *request = builder->request;
@@ -214,6 +239,8 @@ static BuildStatus build_all(Builder *builder, Sources *sources)
         g_autofree char *name = g_strdup_printf("streamlab-include-%u", i);
         status = link_folder(builder, request->include_folders->pdata[i], name);
     }
+    if (request->purpose == BUILD_LAB_TIMING)
+        return status == BUILD_DONE ? build_timing(builder, sources) : status;
     for (guint i = 0; i < request->files->len && status == BUILD_DONE; i++)
         status = compile(builder, i, sources);
     return status == BUILD_DONE ? link_program(builder) : status;

@@ -8,7 +8,15 @@
 #include "analysis/sources.h"
 #include "run/workspace.h"
 
+// A lab's file is CUDA whatever its name, and sees the given folders and not its own.
+typedef enum {
+    BUILD_PROGRAM,
+    BUILD_LAB,
+    BUILD_LAB_TIMING, // an ordinary executable instead, from the lab's file followed by the one with main
+} BuildPurpose;
+
 typedef struct {
+    BuildPurpose purpose;
     GPtrArray *files;
     GPtrArray *include_folders;
     GPtrArray *defines; // NAME or NAME=VALUE
@@ -16,7 +24,6 @@ typedef struct {
     const char *architecture; // "80" for compute_80
     bool per_thread_stream;
     bool no_fused_multiply_add;
-    bool is_lab; // one file, whatever its name, which sees the given folders and not its own
 } BuildRequest;
 
 typedef enum {

@@ -35,12 +35,9 @@ static void judge(const Run *run, Sources *sources, Result *result)
 
 void command_check(const Options *options, Result *result)
 {
-    g_autoptr(GError) error = NULL;
-    g_autoptr(Workspace) workspace = workspace_new(&error);
-    if (workspace == NULL) {
-        give_up(result, "%s", error->message);
+    g_autoptr(Workspace) workspace = open_workspace(result);
+    if (workspace == NULL)
         return;
-    }
     g_autoptr(GPtrArray) argv = program_argv(options);
     RunOptions run_options = {options->device, options->device_count,
                               .program_argv = (const char *const *)argv->pdata};

@@ -7,12 +7,16 @@
 
 // Each fills in the result, whatever happens.
 void command_grade(const Options *options, Result *result);
+void command_run(const Options *options, Result *result);
 void command_check(const Options *options, Result *result);
 
 ExitStatus command_explain(const char *kind);
 
 // The whole command ends here, for a reason that is no fault of the program's.
 G_GNUC_PRINTF(2, 3) void give_up(Result *result, const char *reason, ...);
+
+// NULL once the result says why not.
+Workspace *open_workspace(Result *result);
 
 // False if there is nothing to run. The result then says why.
 bool build_into_result(Workspace *workspace, const BuildRequest *request, Sources *sources, Result *result);

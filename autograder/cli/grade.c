@@ -15,7 +15,8 @@ typedef struct {
     Workspace *workspace;
     Rubric *rubric;
     Sources *sources;
-    RunOptions options;
+    RunOptions options; // its first exercise moves on from run to run
+    uint32_t first_exercise;
     Result *result;
 } Grading;
 
@@ -47,15 +48,15 @@ static char *printed_by(GMappedFile *output, const Trace *trace, uint32_t exerci
 // The exercise in which the run stopped: 0 if before any, and one past the last if it finished.
 static uint32_t stopped_in(const Grading *grading, const Run *run)
 {
-    uint32_t count = grading->result->exercises->len;
+    uint32_t last = grading->options.last_exercise;
     if (run->stop == STOP_FINISHED)
-        return count + 1;
+        return last + 1;
     const Record *scenario = trace_last(run->trace, RECORD_SCENARIO);
     uint32_t number = run->last != NULL  ? run->last->stop.exercise
                       : scenario != NULL ? scenario->scenario.exercise
                                          : 0;
     return run->stop == STOP_GPU_FAILED || run->stop == STOP_NOT_BUILT ||
-                   number < grading->options.first_exercise || number > count
+                   number < grading->options.first_exercise || number > last
                ? 0
                : number;
 }
@@ -106,11 +107,11 @@ static void run_exercises(Grading *grading, Runner *runner)
         if (fall_back_to_simulator(&run, &grading->options, grading->result)) {
             rubric_outline(grading->rubric, grading->result);
             g_ptr_array_set_size(grading->result->findings, 0);
-            grading->options.first_exercise = 1;
+            grading->options.first_exercise = grading->first_exercise;
         } else {
             grading->options.first_exercise = mark_run(grading, &run);
         }
-        if (grading->options.first_exercise > grading->result->exercises->len)
+        if (grading->options.first_exercise > grading->options.last_exercise)
             return;
         if (!grading->result->on_gpu && grading->options.device == DEVICE_AUTO)
             grading->options.device = DEVICE_SIM;
@@ -118,38 +119,24 @@ static void run_exercises(Grading *grading, Runner *runner)
     }
 }
 
-// The student's file sees the course's own headers, wherever it lies.
-static bool build_lab(Grading *grading, const char *file)
-{
-    g_autofree char *lab_folder = kit_source_path("labs", grading->result->lab, NULL),
-                    *kernels = kit_source_path("kernels", NULL);
-    g_autoptr(GPtrArray) files = g_ptr_array_new();
-    g_autoptr(GPtrArray) folders = g_ptr_array_new();
-    g_ptr_array_add(files, (gpointer)file);
-    g_ptr_array_add(folders, lab_folder);
-    g_ptr_array_add(folders, kernels);
-    BuildRequest request = {files, folders, .standard = "c++14", .is_lab = true}; // it halves nvcc's time
-    return build_into_result(grading->workspace, &request, grading->sources, grading->result);
-}
-
 static void grade_file(Rubric *rubric, const char *file, const Options *options, Result *result)
 {
-    g_autoptr(GError) error = NULL;
-    g_autoptr(Workspace) workspace = workspace_new(&error);
-    if (workspace == NULL) {
-        give_up(result, "%s", error->message);
+    g_autoptr(Workspace) workspace = open_workspace(result);
+    if (workspace == NULL)
         return;
-    }
     g_autoptr(Sources) sources = sources_new(true);
     g_autofree char *scenarios = kit_library_path(result->lab, "scenarios.so");
+    uint32_t first = MAX(options->exercise, 1),
+             last = options->exercise != 0 ? options->exercise : result->exercises->len;
     const char *argv[] = {result->lab, NULL};
-    Grading grading = {workspace, rubric, sources, {options->device, 1, scenarios, 1, SEED, argv}, result};
+    Grading grading = {workspace, rubric, sources, {options->device, 1, scenarios, first, last, SEED, argv},
+                       first,     result};
     if (options->command == COMMAND_COMPILE) {
-        build_lab(&grading, file);
+        lab_build(workspace, result->lab, file, BUILD_LAB, sources, result);
         return;
     }
     g_auto(Runner) runner = runner_start(workspace, &grading.options);
-    if (build_lab(&grading, file))
+    if (lab_build(workspace, result->lab, file, BUILD_LAB, sources, result))
         run_exercises(&grading, &runner);
 }
 
@@ -167,9 +154,16 @@ void command_grade(const Options *options, Result *result)
         return;
     }
     rubric_outline(rubric, result);
+    if (options->exercise > result->exercises->len) {
+        give_up(result, "%s has only %u exercises", lab, result->exercises->len);
+        return;
+    }
     g_autofree char *file = lab_file(lab, options, result);
     if (file != NULL) {
         result->file = text_short_path(file);
         grade_file(rubric, file, options, result);
     }
+    for (guint i = result->exercises->len; options->exercise != 0 && i > 0; i--)
+        if (i != options->exercise)
+            g_ptr_array_remove_index(result->exercises, i - 1);
 }

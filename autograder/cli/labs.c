@@ -76,3 +76,19 @@ char *lab_file(const char *lab, const Options *options, Result *result)
         return g_steal_pointer(&path);
     return NULL;
 }
+
+bool lab_build(Workspace *workspace, const char *lab, const char *file, BuildPurpose purpose,
+               Sources *sources, Result *result)
+{
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(files, g_strdup(file));
+    g_ptr_array_add(folders, kit_source_path("labs", lab, NULL));
+    g_ptr_array_add(folders, kit_source_path("kernels", NULL));
+    if (purpose == BUILD_LAB_TIMING) {
+        g_ptr_array_add(files, kit_source_path("labs", lab, "timing.cu", NULL));
+        g_ptr_array_add(folders, kit_source_path("labs", NULL));
+    }
+    BuildRequest request = {purpose, files, folders, .standard = "c++14"}; // which halves nvcc's time
+    return build_into_result(workspace, &request, sources, result);
+}

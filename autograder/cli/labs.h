@@ -8,3 +8,7 @@ char *lab_find(const char *name, Result *result);
 
 // The given file, the solution, or the student's own, which the first use copies from the skeleton.
 char *lab_file(const char *lab, const Options *options, Result *result);
+
+// The file sees the course's own headers, wherever it lies. See build_into_result().
+bool lab_build(Workspace *workspace, const char *lab, const char *file, BuildPurpose purpose,
+               Sources *sources, Result *result);

@@ -14,14 +14,17 @@ static bool is_source_file(const char *path)
     return g_regex_match_simple("\\.(cu|cuh|c|cc|cpp|cxx|h|hpp)$", path, G_REGEX_CASELESS, 0);
 }
 
-static ExitStatus report_compilation(const Result *result)
+static ExitStatus report_briefly(const Result *result)
 {
-    if (result->compiler_messages != NULL && result->compiler_messages[0] != '\0')
+    if (result->compiler_messages != NULL && result->compiler_messages[0] != '\0' &&
+        result->program_status < 0)
         fprintf(stderr, "%s\n", result->compiler_messages);
-    if (result->interruption.is_kits)
+    if (result->interruption.reason != NULL)
         fprintf(stderr, "streamlab: %s\n", result->interruption.reason);
     if (result->interruption.reason != NULL)
         return result->interruption.is_kits ? EXIT_NO_VERDICT : EXIT_MISTAKES;
+    if (result->program_status >= 0)
+        return MIN(result->program_status, EXIT_NO_VERDICT);
     printf("%s compiles.\n", result->file);
     return EXIT_CLEAN;
 }
@@ -38,7 +41,8 @@ static ExitStatus run_and_report(const Options *options, Result *result)
     case COMMAND_VERSION: puts("streamlab " VERSION); return EXIT_CLEAN;
     case COMMAND_EXPLAIN:
         return command_explain(options->operands->len > 0 ? options->operands->pdata[0] : NULL);
-    case COMMAND_COMPILE: command_grade(options, result); return report_compilation(result);
+    case COMMAND_COMPILE: command_grade(options, result); return report_briefly(result);
+    case COMMAND_RUN: command_run(options, result); return report_briefly(result);
     case COMMAND_GRADE: command_grade(options, result); break;
     case COMMAND_CHECK: command_check(options, result); break;
     }

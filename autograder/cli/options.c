@@ -10,12 +10,16 @@ const char USAGE[] =
     "Usage:\n"
     "  streamlab grade LAB [FILE] [--solution]   grade a lab; LAB is 3, lab3 or lab3-events\n"
     "  streamlab compile LAB [FILE] [--solution] only compile it\n"
+    "  streamlab run LAB [FILE] [--solution]     time it at full size on a GPU\n"
     "  streamlab check FILE... [-- ARGUMENTS]    find the ordering mistakes in any CUDA program\n"
     "  streamlab explain [KIND]                  explain a kind of finding, such as race\n"
     "\n"
     "For grade and check:\n"
     "  --device auto|gpu|sim    where to run; auto takes a usable GPU, or else the simulator\n"
     "  --json PATH              also write the report as JSON\n"
+    "\n"
+    "For grade:\n"
+    "  --exercise N             only that exercise\n"
     "\n"
     "For check:\n"
     "  --gpus N                 how many devices the program sees (1 to 16)\n"
@@ -24,14 +28,33 @@ const char USAGE[] =
     "\n"
     "Exit status: 0 full marks or no error, 1 points lost or an error found, 2 no verdict.\n";
 
-enum { OPERAND = 1, SOLUTION = 256, DEVICE, JSON, GPUS, STANDARD, ARCHITECTURE, FMAD, DEFAULT_STREAM };
+enum {
+    OPERAND = 1,
+    SOLUTION = 256,
+    EXERCISE,
+    DEVICE,
+    JSON,
+    GPUS,
+    STANDARD,
+    ARCHITECTURE,
+    FMAD,
+    DEFAULT_STREAM
+};
+
+enum { MAX_EXERCISE = 99 };
 
 static const struct option LONG_OPTIONS[] = {
-    {"solution", no_argument, NULL, SOLUTION},  {"device", required_argument, NULL, DEVICE},
-    {"json", required_argument, NULL, JSON},    {"gpus", required_argument, NULL, GPUS},
-    {"std", required_argument, NULL, STANDARD}, {"arch", required_argument, NULL, ARCHITECTURE},
-    {"fmad", required_argument, NULL, FMAD},    {"default-stream", required_argument, NULL, DEFAULT_STREAM},
-    {"help", no_argument, NULL, 'h'},           {0},
+    {"solution", no_argument, NULL, SOLUTION},
+    {"exercise", required_argument, NULL, EXERCISE},
+    {"device", required_argument, NULL, DEVICE},
+    {"json", required_argument, NULL, JSON},
+    {"gpus", required_argument, NULL, GPUS},
+    {"std", required_argument, NULL, STANDARD},
+    {"arch", required_argument, NULL, ARCHITECTURE},
+    {"fmad", required_argument, NULL, FMAD},
+    {"default-stream", required_argument, NULL, DEFAULT_STREAM},
+    {"help", no_argument, NULL, 'h'},
+    {0},
 };
 
 G_GNUC_PRINTF(2, 3) static void complain(Options *options, const char *format, ...)
@@ -60,10 +83,17 @@ static const char *matching(Options *options, const char *option, const char *va
     return example;
 }
 
+static int number(Options *options, const char *option, const char *value, int most)
+{
+    gint64 result = 0;
+    if (!g_ascii_string_to_signed(value, 10, 1, most, &result, NULL))
+        complain(options, "%s takes a number from 1 to %d, not \"%s\"", option, most, value);
+    return (int)result;
+}
+
 static void take_check_option(Options *options, int option, char *value)
 {
     BuildRequest *build = &options->build;
-    gint64 count = 0;
     switch (option) {
     case 'I': g_ptr_array_add(build->include_folders, value); break;
     case 'D':
@@ -79,10 +109,7 @@ static void take_check_option(Options *options, int option, char *value)
     case DEFAULT_STREAM:
         build->per_thread_stream = choose(options, "--default-stream", value, "legacy|per-thread");
         break;
-    default:
-        if (!g_ascii_string_to_signed(value, 10, 1, MAX_DEVICES, &count, NULL))
-            complain(options, "--gpus takes a number from 1 to %d, not \"%s\"", MAX_DEVICES, value);
-        options->device_count = (int)count;
+    default: options->device_count = number(options, "--gpus", value, MAX_DEVICES); break;
     }
 }
 
@@ -101,7 +128,9 @@ static void take_option(Options *options, int option, const char *spelling)
         options->json_path = optarg;
     else if (option == SOLUTION && !is_check)
         options->solution = true;
-    else if (option != '?' && option != SOLUTION && is_check)
+    else if (option == EXERCISE && !is_check)
+        options->exercise = number(options, "--exercise", optarg, MAX_EXERCISE);
+    else if (option != '?' && option != SOLUTION && option != EXERCISE && is_check)
         take_check_option(options, option, optarg);
     else
         complain(options, "%s is not an option of this command", spelling);
@@ -110,8 +139,9 @@ static void take_option(Options *options, int option, const char *spelling)
 static CommandKind command_named(Options *options, const char *name)
 {
     static const char *const names[] = {
-        [COMMAND_GRADE] = "grade",     [COMMAND_COMPILE] = "compile", [COMMAND_CHECK] = "check",
-        [COMMAND_EXPLAIN] = "explain", [COMMAND_HELP] = "--help",     [COMMAND_VERSION] = "--version"};
+        [COMMAND_GRADE] = "grade",      [COMMAND_COMPILE] = "compile", [COMMAND_RUN] = "run",
+        [COMMAND_CHECK] = "check",      [COMMAND_EXPLAIN] = "explain", [COMMAND_HELP] = "--help",
+        [COMMAND_VERSION] = "--version"};
     for (CommandKind command = 0; command < G_N_ELEMENTS(names); command++)
         if (g_strcmp0(name, names[command]) == 0)
             return command;
@@ -125,7 +155,8 @@ static CommandKind command_named(Options *options, const char *name)
 static void check_operands(Options *options)
 {
     guint count = options->operands->len;
-    bool takes_lab = options->command == COMMAND_GRADE || options->command == COMMAND_COMPILE;
+    bool takes_lab = options->command == COMMAND_GRADE || options->command == COMMAND_COMPILE ||
+                     options->command == COMMAND_RUN;
     if (options->command == COMMAND_CHECK && count == 0)
         complain(options, "check needs a source file");
     if (takes_lab && (count < 1 || count > 2 || options->program_arguments->len > 0))

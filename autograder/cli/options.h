@@ -7,6 +7,7 @@
 typedef enum {
     COMMAND_GRADE,
     COMMAND_COMPILE,
+    COMMAND_RUN,
     COMMAND_CHECK,
     COMMAND_EXPLAIN,
     COMMAND_HELP,
@@ -21,6 +22,7 @@ typedef struct {
     DeviceChoice device;
     int device_count;
     bool solution;
+    uint32_t exercise; // 0 for all
     const char *json_path;
     char *problem; // what is wrong with the command line, or NULL
 } Options;

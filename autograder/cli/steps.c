@@ -9,6 +9,15 @@ void give_up(Result *result, const char *reason, ...)
     result->interruption = (Interruption){.reason = TEXT_FORMAT(reason), .is_kits = true};
 }
 
+Workspace *open_workspace(Result *result)
+{
+    g_autoptr(GError) error = NULL;
+    Workspace *workspace = workspace_new(&error);
+    if (workspace == NULL)
+        give_up(result, "%s", error->message);
+    return workspace;
+}
+
 bool build_into_result(Workspace *workspace, const BuildRequest *request, Sources *sources, Result *result)
 {
     Build build = build_program(workspace, request, sources);

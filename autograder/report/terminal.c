@@ -189,7 +189,7 @@ static void put_exercise(Page *page, const Result *result, const ExerciseResult 
         put_lines(page, "  | ", exercise->printed);
     }
     page->indent = 0;
-    if (page->text->len > heading_end && exercise->number < result->exercises->len)
+    if (page->text->len > heading_end && exercise != result->exercises->pdata[result->exercises->len - 1])
         put(page, NULL, "\n");
 }
 
@@ -211,7 +211,7 @@ static void put_preamble(Page *page, const Result *result)
 static void put_grade(Page *page, const Result *result)
 {
     put(page, BOLD, "%s", result->lab);
-    put(page, NULL, ": %s", result->file);
+    put(page, NULL, "%s%s", result->file != NULL ? ": " : "", result->file != NULL ? result->file : "");
     if (result->device_name != NULL)
         put(page, NULL, ", run %s%s (seed %u)", ran_on(result), result->device_name, result->seed);
     put(page, NULL, "\n");

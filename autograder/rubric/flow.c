@@ -106,9 +106,28 @@ static void expect_no_uploaded_results(Ops work, const char *output)
                   "the device is fed data that host code has made; give it the input as it is");
 }
 
+// A call that fails at some odd size leaves no result, and has a finding of its own to say why.
+static bool fails_only_at_this_size(void)
+{
+    const Scenario *first = &g_array_index(scene.replay->scenarios, Scenario, 0);
+    if (scene.scenario == first ||
+        scene.scenario[-1].record->scenario.exercise != scene.scenario->record->scenario.exercise)
+        return false;
+    bool has_failed = false;
+    FOR_EACH_STEP (step, scene.replay, RECORD_STRAY) {
+        has_failed |= step->record->stray.op == 0 && scene_holds(step->node);
+    }
+    FOR_EACH_STEP (step, scene.replay, RECORD_FAILURE) {
+        has_failed |= step->record->failure.op == 0 && scene_holds(step->node);
+    }
+    return has_failed;
+}
+
 // Missing bytes are left to the test of the output, which can say which they are.
 void expect_computed_on_device(const char *output, const char *input)
 {
+    if (fails_only_at_this_size() && students_work().count == 0)
+        return;
     ck_assert_msg(students_work().count > 0, "your function gives the device no work yet");
     Ops work = all_work();
     expect_no_results_from_host(work, output);
@@ -117,7 +136,8 @@ void expect_computed_on_device(const char *output, const char *input)
     bool reaches = false;
     for (size_t i = 0; i < work.count; i++)
         reaches |= flows[i].computed && ranges_touch(&flows[i].writes, scene_buffer(output));
-    ck_assert_msg(reaches, "nothing that a kernel computes from %s reaches %s", input, output);
+    ck_assert_msg(reaches || fails_only_at_this_size(), "nothing that a kernel computes from %s reaches %s",
+                  input, output);
 }
 
 void expect_only_buffers(Ops ops, const char *const *buffers)

@@ -47,7 +47,7 @@ typedef struct {
     size_t count;
 } Ops;
 
-// Work that the student's code submitted, in its order.
+// Work that the student's code submitted, in its order: kernels, copies, memsets and callbacks.
 Ops students_work(void);
 Ops ops_of_kind(Ops ops, OpKind kind);
 Ops ops_reading(Ops ops, const char *buffer);
@@ -55,6 +55,9 @@ Ops ops_writing(Ops ops, const char *buffer);
 
 // Those whose data comes, through any number of steps, from these bytes of a buffer.
 Ops ops_fed_by(Ops ops, const char *buffer, size_t offset, size_t bytes);
+
+// What the student's code submitted of any one kind, work or not.
+Ops students_ops(OpKind kind);
 
 // The lab's own work too.
 Ops all_work(void);
@@ -86,5 +89,30 @@ void expect_polling(OpId last, const char *chore);
 
 // The two event records whose elapsed time the student's code read, if it was `milliseconds`.
 bool find_timing(float milliseconds, OpId *start, OpId *stop);
+
+// Times on the fixed device, from a model that analysis/model.h describes. They are never measured.
+double modelled_start_ms(OpId op);
+double modelled_end_ms(OpId op);
+double modelled_ms(Ops ops); // from the first start to the last end
+size_t modelled_most_at_once(Ops ops);
+
+// Where an operation was submitted.
+typedef struct {
+    StreamId id;
+    StreamType type;
+    int device;
+    int priority;
+} StreamFacts;
+
+StreamFacts op_stream(OpId op);
+ThreadId op_thread(OpId op);   // the scenario's own is 1
+OpId op_graph_launch(OpId op); // the same for all nodes of one launch; 0 outside a graph
+const char *op_name(OpId op);  // the kernel's, or the call's
+
+// Which bytes of a buffer the operations read, or write, as offsets into it.
+RangeSet ops_footprint(Ops ops, const char *buffer, bool writes);
+
+// How often the student's code makes a CUDA call, such as "cudaMallocAsync", whether or not it succeeds.
+size_t calls_to(const char *function);
 
 const char *op_text(OpId op); // "`scale` at line 41"

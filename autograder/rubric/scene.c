@@ -119,16 +119,26 @@ RangeSet scene_footprint(OpId op, bool writes)
     return scene_keep(bytes);
 }
 
-Ops all_work(void)
+static Ops all_ops(void)
 {
     guint total = scene.replay->steps[RECORD_OP]->len;
     OpId *ids = test_memory(total * sizeof *ids);
     size_t count = 0;
     for (OpId op = 1; op <= total; op++)
-        if (scene_holds(order_op(scene.replay->order, op)->call) &&
-            op_is_work(replay_op(scene.replay, op)->op.kind))
+        if (scene_holds(order_op(scene.replay->order, op)->call))
             ids[count++] = op;
     return (Ops){ids, count};
+}
+
+Ops all_work(void)
+{
+    return FILTERED(all_ops(), op, op_is_work(replay_op(scene.replay, op)->op.kind));
+}
+
+Ops students_ops(OpKind kind)
+{
+    return FILTERED(ops_of_kind(all_ops(), kind), op,
+                    scene_is_students(order_op(scene.replay->order, op)->call));
 }
 
 Ops students_work(void)
@@ -143,8 +153,7 @@ Ops ops_of_kind(Ops ops, OpKind kind)
 
 Ops kernels_named(const char *name)
 {
-    return FILTERED(ops_of_kind(all_work(), OP_KERNEL), op,
-                    g_str_equal(trace_name(scene.replay->trace, replay_op(scene.replay, op)), name));
+    return FILTERED(ops_of_kind(all_work(), OP_KERNEL), op, g_str_equal(op_name(op), name));
 }
 
 static bool touches(OpId op, bool writes, Range range)
@@ -175,6 +184,52 @@ bool can_overlap(OpId a, OpId b)
 {
     const Order *order = scene.replay->order;
     return overlap_is_possible(scene.replay, order_op(order, a)->start, order_op(order, b)->start);
+}
+
+StreamFacts op_stream(OpId op)
+{
+    StreamId id = replay_op(scene.replay, op)->op.stream;
+    const Record *stream = trace_get(scene.replay->trace, RECORD_STREAM, id);
+    return (StreamFacts){id, stream->stream.type, (int)stream->stream.device, stream->stream.priority};
+}
+
+ThreadId op_thread(OpId op)
+{
+    return replay_op(scene.replay, op)->thread;
+}
+
+OpId op_graph_launch(OpId op)
+{
+    return replay_op(scene.replay, op)->op.graph_launch;
+}
+
+const char *op_name(OpId op)
+{
+    return trace_name(scene.replay->trace, replay_op(scene.replay, op));
+}
+
+RangeSet ops_footprint(Ops ops, const char *buffer, bool writes)
+{
+    Range range = scene_buffer(buffer);
+    RangeSet whole = ranges_of(&range), offsets = {0};
+    for (size_t i = 0; i < ops.count; i++) {
+        RangeSet all = scene_footprint(ops.ids[i], writes),
+                 inside = scene_keep(ranges_intersection(&all, &whole));
+        for (size_t j = 0; j < inside.count; j++)
+            ranges_add(&offsets, inside.items[j].start - range.start, inside.items[j].end - range.start);
+    }
+    ranges_normalize(&offsets);
+    return scene_keep(offsets);
+}
+
+size_t calls_to(const char *function)
+{
+    size_t count = 0;
+    FOR_EACH_STEP (step, scene.replay, RECORD_CALL) {
+        count +=
+            scene_holds(step->node) && g_str_equal(trace_name(scene.replay->trace, step->record), function);
+    }
+    return count;
 }
 
 const char *op_text(OpId op)

@@ -1,6 +1,7 @@
 // The scenario that the running test is about. Check's tests take no arguments, so there is one at a time.
 #pragma once
 
+#include "analysis/model.h"
 #include "analysis/words.h"
 #include "rubric/rubric.h"
 
@@ -8,8 +9,10 @@ typedef struct {
     Words *words;
     const Replay *replay;
     const Scenario *scenario;
-    GPtrArray *findings; // takes those that tests add
-    GPtrArray *memory;   // a failing test does not return, so all that it allocates is freed from here
+    GPtrArray *findings;   // takes those that tests add
+    GPtrArray *memory;     // a failing test does not return, so all that it allocates is freed from here
+    const Scenario *timed; // the one that `times` is for, once a test has asked
+    const Interval *times;
 } Scene;
 
 extern Scene scene;

@@ -22,6 +22,7 @@ static GPtrArray *command_line(const Workspace *workspace, const RunOptions *opt
     if (options->scenarios != NULL) {
         g_ptr_array_add(argv, g_strdup_printf("--scenarios=%s", options->scenarios));
         g_ptr_array_add(argv, g_strdup_printf("--first=%u", options->first_exercise));
+        g_ptr_array_add(argv, g_strdup_printf("--last=%u", options->last_exercise));
         g_ptr_array_add(argv, g_strdup_printf("--seed=%u", options->seed));
     }
     for (const char *const *argument = options->program_argv; *argument != NULL; argument++)

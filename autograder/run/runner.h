@@ -11,6 +11,7 @@ typedef struct {
     int device_count;
     const char *scenarios; // to grade: the lab's library. Its output then goes to RUNNER_OUTPUT.
     uint32_t first_exercise;
+    uint32_t last_exercise;
     uint32_t seed;
     const char *const *program_argv;
 } RunOptions;

@@ -1,12 +1,14 @@
 #include "runner/lab.h"
 
 #include "api/capture.h"
+#include "api/devices.h"
 #include "base/text.h"
 #include "host/accesses.h"
 #include "host/sites.h"
 #include "runner/scenario.h"
 #include "runner/watchdog.h"
 #include "runtime/memory.h"
+#include "runtime/modules.h"
 #include "runtime/scheduler.h"
 #include "runtime/stop.h"
 #include "sim/execute.h"
@@ -35,11 +37,29 @@ static void note_locked(Record record, const void *payload)
     runtime_unlock();
 }
 
+void scenario_devices(int count, bool peer_access)
+{
+    runtime.device_count = CLAMP(count, 1, MAX_DEVICES);
+    runtime.no_peer_access = !peer_access;
+}
+
+void scenario_registers(const char *kernel, int registers)
+{
+    modules_set_registers(kernel, registers);
+}
+
+int scenario_random(int low, int high)
+{
+    return g_rand_int_range(generator, low, high);
+}
+
 static void begin(const char *description, bool is_reference)
 {
     runtime_reset_allowance();
     execute_reset_allowance();
     watchdog_reset();
+    scenario_devices(1, true);
+    devices_reset_settings();
     api.device = 0;
     api.last_error = cudaSuccess;
     host_self->context = 0;
@@ -104,9 +124,23 @@ static void *allocate(cudaError_t (*allocator)(void **, size_t), const char *nam
     return pointer;
 }
 
+void *scenario_pinned(const char *name, size_t bytes)
+{
+    return allocate(cudaMallocHost, name, bytes);
+}
+
+// It is never freed, so its addresses are never reused.
+void *scenario_pageable(const char *name, size_t bytes)
+{
+    uint8_t *memory = storage_new(bytes);
+    Range range = {(uintptr_t)memory, (uintptr_t)memory + bytes};
+    note_locked((Record){RECORD_BUFFER, .name = trace_string(name), .buffer = {0, range, MEMORY_HEAP}}, NULL);
+    return memory;
+}
+
 float *scenario_output(const char *name, size_t count)
 {
-    return allocate(cudaMallocHost, name, count * sizeof(float));
+    return scenario_pinned(name, count * sizeof(float));
 }
 
 float *scenario_input(const char *name, size_t count)
@@ -169,6 +203,7 @@ void *scenario_enter(const char *name)
     host_self->context = line_or_none(sites_resolve(function, SITE_BEFORE_CALL));
     scenario_note("call", NULL, 0);
     host_self->context = 0;
+    api.device = 0;
     host_active = host_self;
     return function;
 }
@@ -191,13 +226,13 @@ void lab_load(const char *scenarios_path)
 }
 
 // Each exercise has its own random sequence, so it sees the same inputs whichever ran before it.
-void lab_run(void *program, uint32_t first_exercise, uint32_t seed)
+void lab_run(void *program, uint32_t first_exercise, uint32_t last_exercise, uint32_t seed)
 {
     student_program = program;
     streams = g_ptr_array_new();
     downloads = g_array_new(FALSE, FALSE, sizeof(Download));
     generator = g_rand_new();
-    for (uint32_t number = 1; exercises[number - 1] != NULL; number++) {
+    for (uint32_t number = 1; number <= last_exercise && exercises[number - 1] != NULL; number++) {
         if (number < first_exercise)
             continue;
         runtime.exercise = number;

@@ -6,4 +6,4 @@
 // Before the student's file is loaded, since that may call functions of the lab's.
 void lab_load(const char *scenarios_path);
 
-void lab_run(void *program, uint32_t first_exercise, uint32_t seed);
+void lab_run(void *program, uint32_t first_exercise, uint32_t last_exercise, uint32_t seed);

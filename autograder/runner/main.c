@@ -20,7 +20,7 @@
 #include <unistd.h>
 
 static char *folder, *device, *scenarios;
-static int device_count, first_exercise, seed;
+static int device_count, first_exercise, last_exercise, seed;
 
 static const GOptionEntry OPTIONS[] = {
     {"folder", 0, 0, G_OPTION_ARG_FILENAME, &folder, "holds the program and takes the trace", "PATH"},
@@ -28,6 +28,7 @@ static const GOptionEntry OPTIONS[] = {
     {"gpus", 0, 0, G_OPTION_ARG_INT, &device_count, "logical devices; 0 for the back end's own number", "N"},
     {"scenarios", 0, 0, G_OPTION_ARG_FILENAME, &scenarios, "grade this lab instead of calling main", "PATH"},
     {"first", 0, 0, G_OPTION_ARG_INT, &first_exercise, "the first exercise to run", "N"},
+    {"last", 0, 0, G_OPTION_ARG_INT, &last_exercise, "and the last", "N"},
     {"seed", 0, 0, G_OPTION_ARG_INT, &seed, "for the lab's inputs", "N"},
     {0},
 };
@@ -123,7 +124,7 @@ int main(int argc, char **argv)
     watchdog_start();
     void *program = load_program();
     if (runtime.grading) {
-        lab_run(program, first_exercise, seed);
+        lab_run(program, first_exercise, last_exercise, seed);
         stop_finished();
         _exit(EXIT_SUCCESS); // the student's destructors are no part of any exercise
     }

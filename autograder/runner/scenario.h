@@ -9,6 +9,7 @@
 #pragma once
 
 #include <cuda_runtime_api.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 #ifdef __cplusplus
@@ -23,14 +24,26 @@ __attribute__((format(printf, 1, 2))) void scenario_begin(const char *descriptio
 // A scenario that runs only the lab's own code. It gives the suite facts, and the student no findings.
 __attribute__((format(printf, 1, 2))) void scenario_begin_reference(const char *description, ...);
 
+// A scenario starts with one device. What the functions below make belongs to the current one.
+void scenario_devices(int count, bool peer_access);
+
+// Real counts differ from card to card, so every kernel is said to use 32 registers, unless this says
+// otherwise.
+void scenario_registers(const char *kernel, int registers);
+
 // Waits for all work, and frees what the functions below made.
 void scenario_end(void);
 
 // Reports call these by `name`: use the one that the student's function has for it.
-float *scenario_input(const char *name, size_t count);  // pinned, random in [-1, 1), and noted under `name`
-float *scenario_output(const char *name, size_t count); // pinned, all NaN
+float *scenario_input(const char *name, size_t count);   // pinned, random in [-1, 1), and noted under `name`
+float *scenario_output(const char *name, size_t count);  // pinned, all NaN
+void *scenario_pinned(const char *name, size_t bytes);   // all bytes 0xFF, as device memory is
+void *scenario_pageable(const char *name, size_t bytes); // likewise
 void *scenario_device(const char *name, size_t bytes);
 cudaStream_t scenario_stream(const char *name, unsigned flags);
+
+// From the exercise's own seeded sequence: in [low, high).
+int scenario_random(int low, int high);
 
 // Marks this moment in the trace, with data for the suite.
 void scenario_note(const char *name, const void *data, size_t bytes);

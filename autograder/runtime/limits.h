@@ -4,7 +4,7 @@
 #include <stdint.h>
 
 // For one scenario of a lab. A right answer needs about a hundredth of each.
-#define GRADE_MAX_RECORDS 20000
+#define GRADE_MAX_RECORDS 40000
 #define GRADE_MAX_STEPS UINT64_C(20000000)
 #define GRADE_MAX_OUTPUT_BYTES (1 << 20)
 #define GRADE_MAX_CPU_SECONDS 2

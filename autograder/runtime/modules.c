@@ -163,6 +163,17 @@ static void assemble_module(Module *module)
                      first_error(module->assembler_report));
 }
 
+void modules_set_registers(const char *name, int registers)
+{
+    if (kernels == NULL)
+        return;
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, kernels);
+    for (Kernel *kernel; g_hash_table_iter_next(&iterator, NULL, (gpointer *)&kernel);)
+        if (strcmp(kernel->name, name) == 0)
+            kernel->registers = registers;
+}
+
 size_t modules_count(void)
 {
     return modules == NULL ? 0 : modules->len;
@@ -222,14 +233,14 @@ Kernel *modules_kernel(const void *host_function, int device)
     if (kernel == NULL)
         return NULL;
     load_module(kernel->module, device);
-    if (kernel->registers == 0) {
-        const char *report = kernel->module->assembler_report;
+    const char *report = kernel->module->assembler_report;
+    if (kernel->registers == 0)
         kernel->registers = runtime.grading || report == NULL
                                 ? PROFILE_REGISTERS
                                 : assembler_registers(report, kernel->mangled_name);
+    if (kernel->max_dynamic_shared_bytes < 0)
         kernel->max_dynamic_shared_bytes =
             profile_get(cudaDevAttrMaxSharedMemoryPerBlock) - (int)kernel->ptx->static_shared_bytes;
-    }
     return kernel;
 }
 

@@ -65,8 +65,8 @@ static void spend_record(SiteId site)
 {
     records_spent++;
     if (runtime.grading && records_spent > GRADE_MAX_RECORDS)
-        stop_program(STOP_FAULT, site, "it was stopped after %d calls: is there an endless loop?",
-                     GRADE_MAX_RECORDS);
+        stop_program(STOP_FAULT, site,
+                     "it was stopped after many thousands of calls: is there an endless loop?");
     if (records_spent > CHECK_MAX_RECORDS)
         stop_program(STOP_LIMIT, site, "the program makes more than %d CUDA and thread calls",
                      CHECK_MAX_RECORDS);

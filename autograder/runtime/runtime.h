@@ -8,6 +8,7 @@
 typedef struct {
     bool grading; // one fixed device, poisoned memory, tight limits
     int device_count;
+    bool no_peer_access;
     const Backend *backend;
     Order *order;
     atomic_uint exercise;

@@ -210,6 +210,11 @@ static void report(const KernelRun *run, const PtxResult *result)
     trace_write_access(run->op, site, &result->writes, ACCESS_WRITE);
     trace_write_access(run->op, site, &result->atomics, ACCESS_DEVICE_ATOMIC);
     trace_write_access(run->op, site, &result->system_atomics, ACCESS_SYSTEM_ATOMIC);
+    const Launch *launch = &run->work->launch;
+    uint64_t blocks = (uint64_t)launch->grid.x * launch->grid.y * launch->grid.z;
+    trace_write(&(Record){RECORD_COST, .cost = {run->op, launch->blocks_per_multiprocessor, blocks,
+                                                result->longest_block_ns}},
+                NULL);
     if (result->strays.count > 0)
         report_strays(run, &result->strays);
     if (run->foreign_device != 0)
@@ -232,7 +237,7 @@ uint64_t execute_kernel(OpId op, const Work *work, Execution execution, uint64_t
         .grid = {launch->grid.x, launch->grid.y, launch->grid.z},
         .block = {launch->block.x, launch->block.y, launch->block.z},
         .dynamic_shared_bytes = launch->shared_bytes,
-        .start_ns = execution.start_ns,
+        .start_ns = runtime.grading ? 0 : execution.start_ns, // as beside a GPU
         .max_steps = step_allowance(launch),
         .context = &run,
         .find_region = find_region,

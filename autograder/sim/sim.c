@@ -1,5 +1,6 @@
 #include "sim/sim.h"
 
+#include "base/pace.h"
 #include "runtime/memory.h"
 #include "runtime/profile.h"
 #include "runtime/scheduler.h"
@@ -9,11 +10,7 @@
 // Nothing is mapped here, so host code that follows a device pointer crashes as it would on a GPU.
 #define FIRST_DEVICE_ADDRESS UINT64_C(0x200000000000)
 
-// An H100's pace.
-#define SUBMIT_NS 3400
-#define START_UP_NS 2000
-#define PINNED_BYTES_PER_NS 54.8
-#define DEVICE_BYTES_PER_NS 1500.0
+// Instructions of one warp that the whole card gets through.
 #define STEPS_PER_NS 250.0
 
 enum { ALIGNMENT = 512, DEFAULT_DEVICES = 2 };
@@ -60,8 +57,7 @@ static uint64_t transfer_ns(const Work *work)
     Rows to = work->kind == OP_COPY ? work->copy.to : work->fill.to;
     bool crosses_bus = work->kind == OP_COPY && (is_host_visible(memory_find(to.address)) ||
                                                  is_host_visible(memory_find(work->copy.from.address)));
-    return (uint64_t)((double)(to.width * to.height) /
-                      (crosses_bus ? PINNED_BYTES_PER_NS : DEVICE_BYTES_PER_NS));
+    return pace_transfer_ns(to.width * to.height, crosses_bus);
 }
 
 // Returns how long it takes.
@@ -71,19 +67,19 @@ static uint64_t run(const Task *task, uint64_t start_ns)
     if (scheduler_device_error() != cudaSuccess || !op_is_work(work->kind))
         return 0;
     if (work->kind == OP_CALLBACK)
-        return START_UP_NS;
+        return PACE_START_UP_NS;
     if (work->kind == OP_KERNEL) {
         uint64_t steps,
             slowest_block_ns = execute_kernel(task->op, work, (Execution){.start_ns = start_ns}, &steps);
-        return START_UP_NS + MAX(slowest_block_ns, (uint64_t)((double)steps / STEPS_PER_NS));
+        return PACE_START_UP_NS + MAX(slowest_block_ns, (uint64_t)((double)steps / STEPS_PER_NS));
     }
     execute_transfer(work);
-    return START_UP_NS + transfer_ns(work);
+    return transfer_ns(work);
 }
 
 static void start(const Task *task)
 {
-    uint64_t start_ns = host_ns += SUBMIT_NS;
+    uint64_t start_ns = host_ns += PACE_SUBMIT_NS;
     for (guint i = 0; i < task->after->len; i++)
         start_ns = MAX(start_ns, end_time(g_array_index(task->after, OpId, i)));
     uint64_t end_ns = start_ns + run(task, start_ns);

@@ -1,4 +1,4 @@
-// The kit's own tests. Each test file defines one suite with KIT_SUITE, and main.c runs them all.
+// The kit's own tests. Each test file defines a suite, and main.c runs them all.
 //
 //     KIT_SUITE(ranges)
 //     {
@@ -12,10 +12,26 @@
 
 void suites_register(const char *name, void (*add_tests)(TCase *tests));
 
-#define KIT_SUITE(name)                                                                                      \
-    static void add_##name(TCase *tests);                                                                    \
+// "gpu" in a suite whose name begins with gpu_, and "sim" in any other.
+const char *suites_device(void);
+
+// Check cannot say how many tests a skipped suite has, so we count them as they are added.
+void suites_add_test(TCase *tests, const TTest *test, int signal, int exit_value, int start, int end);
+#define _tcase_add_test suites_add_test
+
+#define REGISTER_SUITE(name, add_tests)                                                                      \
     __attribute__((constructor)) static void register_##name(void)                                           \
     {                                                                                                        \
-        suites_register(#name, add_##name);                                                                  \
-    }                                                                                                        \
+        suites_register(#name, add_tests);                                                                   \
+    }
+
+#define KIT_SUITE(name)                                                                                      \
+    static void add_##name(TCase *tests);                                                                    \
+    REGISTER_SUITE(name, add_##name)                                                                         \
     static void add_##name(TCase *tests)
+
+// The same tests twice: in the simulator, and as gpu_NAME on the GPU.
+#define KIT_SUITE_ON_BOTH(name)                                                                              \
+    static void add_##name(TCase *tests);                                                                    \
+    REGISTER_SUITE(gpu_##name, add_##name)                                                                   \
+    KIT_SUITE(name)

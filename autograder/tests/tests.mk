@@ -1,0 +1,51 @@
+# The kit's own tests, and its linters. SUITES="labs mutants" runs only some suites, and LAB=3 only one lab's.
+
+TESTS := $(BUILD)/tests/run
+TEST_OBJECTS := $(call objects,tests)
+TEST_FLAGS := -DKIT_BUILD='"$(BUILD)"' -DKIT_NVCC='"$(NVCC)"'
+SANITIZED := BUILD=$(BUILD)/sanitized TOOLCHAIN=$(TOOLCHAIN) CFLAGS='-O1 -g' \
+    SANITIZE='-fsanitize=address,undefined -fno-sanitize-recover=all'
+
+$(OBJ)/autograder/tests/%.o: EXTRA := $(TEST_FLAGS)
+
+$(TESTS): $(TEST_OBJECTS) $(JUDGE_OBJECTS) $(SHARED_OBJECTS) $(call objects,ptx)
+	@mkdir -p $(@D)
+	$(CC) $(SANITIZE) $^ $(CHECK_LIBS) $(JANSSON_LIBS) $(GLIB_LIBS) -pthread -ldl -lm -o $@
+
+.PHONY: test-plain test-sanitized
+test:
+	@$(MAKE) test-sanitized && $(MAKE) test-plain
+
+test-plain:
+	@$(MAKE) -s $(PARALLEL) all $(TESTS)
+	@set -f; $(TESTS) $(SUITES)
+
+# The whole kit again under ASan and UBSan, less the suites that only repeat the same code or need the GPU.
+test-sanitized:
+	@echo "Under ASan and UBSan:"
+	@$(MAKE) $(SANITIZED) test-plain SUITES='$(SUITES) -gpu_* -mutants -lab_* -repeat -setup'
+
+# Students' own files are not among these.
+C_FILES := $(wildcard autograder/*/*.c labs/*/suite.c labs/*/scenarios.c)
+FORMATTED := $(C_FILES) $(wildcard autograder/*/*.h kernels/* labs/*.cuh labs/*/*.h labs/*/*.cuh labs/*/skeleton.cu \
+    labs/*/snippets.cu labs/*/timing.cu) $(shell find autograder solutions -name '*.cu' -o -name '*.cuh')
+
+$(BUILD)/linters.mk: scripts/setup
+	@scripts/setup --lint $@
+
+ifneq ($(filter lint lint-%,$(MAKECMDGOALS)),)
+include $(BUILD)/linters.mk
+endif
+
+.PHONY: lint-files
+lint:
+	@$(MAKE) -s $(PARALLEL) lint-files
+
+lint-files: $(C_FILES:%.c=$(OBJ)/%.tidy)
+	$(CLANG_FORMAT) --dry-run --Werror $(FORMATTED)
+	$(SHELLCHECK) scripts/* .ci/run
+
+# The object stands for the headers that the file includes.
+$(OBJ)/%.tidy: %.c $(OBJ)/%.o .clang-tidy
+	$(CLANG_TIDY) --quiet $< -- $(KIT_FLAGS) $(TEST_FLAGS) > $@.log 2>&1 || { cat $@.log; exit 1; }
+	touch $@

@@ -30,17 +30,19 @@ typedef enum {
     RECORD_STREAM_END,
     RECORD_EVENT,
     RECORD_BUFFER,
-    RECORD_OP,      // name: the call or the kernel; payload: OpIds that a graph puts before it
-    RECORD_WAIT,    // the host waits for the device
-    RECORD_POLL,    // a query answered "not ready"
-    RECORD_ELAPSED, // cudaEventElapsedTime
-    RECORD_SYNC,    // host threads meet
-    RECORD_ACCESS,  // payload: normalised Ranges
-    RECORD_TIMES,
+    RECORD_OP,       // name: the call or the kernel; payload: OpIds that a graph puts before it
+    RECORD_WAIT,     // the host waits for the device
+    RECORD_POLL,     // a query answered "not ready"
+    RECORD_ELAPSED,  // cudaEventElapsedTime
+    RECORD_SYNC,     // host threads meet
+    RECORD_ACCESS,   // payload: normalised Ranges
+    RECORD_TIMES,    // measured on a GPU, modelled in the simulator
+    RECORD_COST,     // what a kernel asks of the fixed device
     RECORD_FAILURE,  // name: the call; payload: the reason
     RECORD_STRAY,    // an access outside every allocation
     RECORD_SCENARIO, // name: its description
     RECORD_SCENARIO_END,
+    RECORD_CALL, // name: a CUDA call of the student's, when grading
     RECORD_NOTE, // a named moment in a scenario; payload: data for the rubric
     RECORD_STOP, // payload: the reason
     RECORD_KIND_COUNT
@@ -150,6 +152,7 @@ typedef struct {
             uint64_t slot;
             uint32_t type; // StreamType
             uint32_t device;
+            int32_t priority;
         } stream;
         struct {
             StreamId stream;
@@ -192,6 +195,12 @@ typedef struct {
             uint64_t start_ns;
             uint64_t end_ns;
         } times;
+        struct {
+            OpId op;
+            uint32_t blocks_per_multiprocessor;
+            uint64_t blocks;
+            uint64_t block_ns; // of the slowest
+        } cost;
         struct {
             uint32_t kind; // FailureKind
             OpId op;       // if a kernel failed while it ran

@@ -106,6 +106,7 @@ static bool is_valid(const Trace *trace, const Record *record)
     case RECORD_THREAD: return is_valid_thread(trace, record);
     case RECORD_STREAM: return record->stream.type < STREAM_TYPE_COUNT && record->stream.device < MAX_DEVICES;
     case RECORD_STREAM_END: return known(trace, RECORD_STREAM, record->stream_end.stream);
+    case RECORD_CALL:
     case RECORD_EVENT: return true;
     case RECORD_BUFFER:
         return has_thread && record->buffer.kind < MEMORY_KIND_COUNT &&
@@ -121,6 +122,10 @@ static bool is_valid(const Trace *trace, const Record *record)
         return (record->access.op == 0 ? has_thread : known(trace, RECORD_OP, record->access.op)) &&
                record->access.mode < ACCESS_MODE_COUNT && holds_ranges(record);
     case RECORD_TIMES: return known(trace, RECORD_OP, record->times.op);
+    case RECORD_COST:
+        return known(trace, RECORD_OP, record->cost.op) && record->cost.blocks > 0 &&
+               record->cost.blocks_per_multiprocessor > 0 &&
+               record->cost.blocks_per_multiprocessor <= UINT8_MAX;
     case RECORD_FAILURE:
         return record->failure.kind < FAILURE_KIND_COUNT &&
                known_or_none(trace, RECORD_OP, record->failure.op) && holds_text(record);

@@ -206,6 +206,7 @@ START_TEST(host_polls_and_works)
 {
     Ops results = writers_of("h_out");
     expect_no_blocking();
+    ck_assert_msg(results.count > 0, "nothing writes h_out");
     expect_polling(results.ids[results.count - 1], "do_host_work");
 }
 END_TEST
