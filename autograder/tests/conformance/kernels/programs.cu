@@ -109,10 +109,16 @@ PROGRAM(calls)
 }
 
 struct Shape {
-    __device__ virtual int area(int size) const { return size; }
+    __device__ virtual int area(int size) const
+    {
+        return size;
+    }
 };
 struct Square : Shape {
-    __device__ int area(int size) const override { return size * size; }
+    __device__ int area(int size) const override
+    {
+        return size * size;
+    }
 };
 
 static __device__ int twice(int x)
@@ -327,6 +333,7 @@ PROGRAM(halves)
 }
 
 // The math library: thread t of the first 16 takes each function at its own x and y.
+// clang-format off
 #define APPROXIMATE_FUNCTIONS(one, two) \
     one(sin) one(cos) one(tan) one(asin) one(acos) one(atan) one(sinh) one(cosh) one(tanh) one(asinh) \
     one(acosh) one(atanh) one(exp) one(exp2) one(exp10) one(expm1) one(log) one(log2) one(log10) \
@@ -335,8 +342,10 @@ PROGRAM(halves)
 #define EXACT_FUNCTIONS(one, two) \
     one(sqrt) one(round) one(rint) one(floor) one(logb) one(llround) two(fmod) two(remainder) two(fdim) \
     two(nextafter) two(fmax)
+// clang-format on
 
-__constant__ double arguments[17] = {0.3, -0.7, 0.999, 1, 2.5, -3.25, 17.1, 80.5, 1e-3, 1e-40, 123456.7, 3e30, 0, -INFINITY, NAN, 0.5, 7};
+__constant__ double arguments[17] = {0.3,   -0.7,     0.999, 1, 2.5,       -3.25, 17.1, 80.5, 1e-3,
+                                     1e-40, 123456.7, 3e30,  0, -INFINITY, NAN,   0.5,  7};
 
 static __device__ Word bits(float value)
 {
@@ -353,14 +362,14 @@ static __device__ Word bits(double value)
 #define ONE_DOUBLE(name) *out = bits(double(name(x))), out += 16;
 #define TWO_DOUBLES(name) *out = bits(name(x, y)), out += 16;
 
-#define MATH_PROGRAM(name, Real, calls) \
-    PROGRAM(name) \
-    { \
-        if (id() >= 16) \
-            return; \
-        Real x = arguments[id()], y = arguments[id() + 1]; \
-        out += id(); \
-        calls \
+#define MATH_PROGRAM(name, Real, calls)                                                                      \
+    PROGRAM(name)                                                                                            \
+    {                                                                                                        \
+        if (id() >= 16)                                                                                      \
+            return;                                                                                          \
+        Real x = arguments[id()], y = arguments[id() + 1];                                                   \
+        out += id();                                                                                         \
+        calls                                                                                                \
     }
 
 MATH_PROGRAM(near_float_math, float, APPROXIMATE_FUNCTIONS(ONE_FLOAT, TWO_FLOATS))
