@@ -10,6 +10,7 @@ typedef struct {
     NodeId first_at, second_at; // where the program asked for them
     const char *first, *second; // "the copy at line 41"
     const char *first_line, *second_line;
+    bool first_writes;
 } Case;
 
 static const Record *stream_of(const Case *c, const Record *op)
@@ -205,6 +206,11 @@ static Cause before_host(const Case *c)
             words,
             "give each callback data of its own that outlives it, or make the host wait for %s before %s",
             stream, c->second_line);
+    if (c->first_op->op.kind == OP_CALLBACK && c->first_writes)
+        cause.repair = words_format(words,
+                                    "make the host wait for %s before %s; or let the callback signal with a "
+                                    "semaphore, a mutex or an atomic (volatile orders nothing)",
+                                    stream, c->second_line);
     const Step *last_wait = NULL, *last_post = NULL;
     ThreadId thread = graph_node(c->replay->order->graph, c->second_at)->thread;
     FOR_EACH_STEP (step, c->replay, RECORD_WAIT) {
@@ -264,6 +270,7 @@ Cause cause_of(Words *words, FindingKind kind, Hazard hazard)
               replay_position(replay, second)};
     SiteId first_site = c.first_op != NULL ? c.first_op->site : hazard.first->site,
            second_site = c.second_op != NULL ? c.second_op->site : hazard.second->site;
+    c.first_writes = hazard.first->mode == ACCESS_WRITE;
     c.first = words_actor_at(words, first, first_site);
     c.second = words_actor_at(words, second, second_site);
     c.first_line = words_line(words, launch_site(replay, c.first_op, first_site));

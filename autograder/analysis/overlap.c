@@ -16,7 +16,7 @@ typedef struct {
     const Replay *replay;
     GArray *needs;
     GArray *work;      // NodeId of what ought to be free to overlap
-    GHashTable *timed; // nodes of the records whose time is read
+    GHashTable *timed; // nodes of the records and waits that serve to take a time
     SiteId site;       // the line on trial
 } Trial;
 
@@ -37,7 +37,8 @@ static bool is_on_trial(const Edge *edge, void *context)
 static void add_need(const Access *earlier, const Access *later, void *context)
 {
     Trial *trial = context;
-    g_array_append_val(trial->needs, ((Need){earlier->node, later->node}));
+    if (later->mode != ACCESS_WAITING_FREE) // nothing says that it must be freed just there
+        g_array_append_val(trial->needs, ((Need){earlier->node, later->node}));
 }
 
 static StreamId stream_of(const Replay *replay, NodeId node)
@@ -171,8 +172,20 @@ static bool spans_streams(const Trial *trial)
     return false;
 }
 
+// The thread's waits since it last submitted work.
+static void add_clocked_waits(Trial *trial, NodeId clock)
+{
+    const Graph *graph = trial->replay->order->graph;
+    for (NodeId node = clock; node != 0 && graph_node(graph, node)->op == 0;
+         node = graph_previous(graph, node))
+        g_hash_table_add(trial->timed, GUINT_TO_POINTER(node));
+}
+
 static void add_timing_needs(Trial *trial)
 {
+    FOR_EACH_STEP (step, trial->replay, RECORD_CLOCK) {
+        add_clocked_waits(trial, step->node);
+    }
     FOR_EACH_STEP (step, trial->replay, RECORD_ELAPSED) {
         for (int i = 0; i < 2; i++) {
             NodeId record = order_op(trial->replay->order, step->bound[i])->end;

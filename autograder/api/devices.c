@@ -135,7 +135,7 @@ cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value)
     API_CALL;
     REQUIRE_LIMIT(limit);
     if (runtime.backend->set_limit != NULL)
-        runtime.backend->set_limit(limit, value);
+        runtime.backend->set_limit(api.device, limit, value);
     RETURN_VALUE(&devices[api.device].limits[limit], value);
 }
 

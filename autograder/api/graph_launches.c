@@ -45,6 +45,7 @@ cudaError_t cudaGraphExecDestroy(cudaGraphExec_t exec)
 cudaError_t graph_exec_find_node(cudaGraphExec_t exec, cudaGraphNode_t original, WorkNode **node)
 {
     TRY(handle_check(exec, HANDLE_GRAPH_EXEC));
+    TRY(handle_check(original, HANDLE_GRAPH_NODE));
     *node = workgraph_find_clone(((GraphExec *)exec)->graph, original);
     REQUIRE(*node != NULL, cudaErrorInvalidValue, "the node is not from the graph that was instantiated");
     return cudaSuccess;
@@ -110,7 +111,8 @@ static GArray *submit_nodes(const WorkGraph *graph, Placement placement, OpId st
                               : GPOINTER_TO_UINT(g_hash_table_lookup(ops, node->after->pdata[j]));
             g_array_append_val(after, before);
         }
-        Work marker = {OP_MARKER, .site = node->work.site, .name = node->work.name};
+        Work marker = {OP_MARKER, .site = node->work.site, .name = node->work.name,
+                       .device = node->work.device};
         placement.after = after;
         OpId op = scheduler_submit(node->disabled ? &marker : &node->work, placement);
         if (node->child != NULL) {
@@ -146,7 +148,7 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t exec_handle, cudaStream_t handle)
     TRY(capture_refuse_stream(stream));
     GraphExec *exec = (GraphExec *)exec_handle;
     TRY(check_allocations(exec));
-    Work marker = {OP_MARKER, .site = api.site, .name = api.call};
+    Work marker = {OP_MARKER, .site = api.site, .name = api.call, .device = stream->device};
     g_autoptr(GArray) previous = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(OpId)),
                                                      &exec->last_launch, exec->last_launch != 0);
     OpId start = scheduler_submit(&marker, (Placement){stream->id, stream->priority, .after = previous});

@@ -38,14 +38,23 @@ static char *check_version(void)
                            version / 1000, version % 1000 / 10, CUDA_VERSION / 1000);
 }
 
-static char *describe_card(void)
+static int architecture_of(CUdevice card)
 {
     int major = 0, minor = 0;
-    driver.cuDeviceGet(&driver.card, 0);
-    driver.cuDeviceGetName(driver.name, sizeof driver.name, driver.card);
-    driver.cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, driver.card);
-    driver.cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, driver.card);
-    driver.architecture = major * 10 + minor;
+    driver.cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, card);
+    driver.cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, card);
+    return major * 10 + minor;
+}
+
+static char *find_cards(int count)
+{
+    for (int ordinal = 0; ordinal < MIN(count, MAX_DEVICES); ordinal++) {
+        CUdevice *card = &driver.cards[driver.card_count];
+        driver.cuDeviceGet(card, ordinal);
+        driver.card_count += architecture_of(*card) == architecture_of(driver.cards[0]);
+    }
+    driver.cuDeviceGetName(driver.name, sizeof driver.name, driver.cards[0]);
+    driver.architecture = architecture_of(driver.cards[0]);
 
     g_autofree char *report = NULL;
     g_autoptr(GBytes) probe = assemble(".version 7.0\n.target sm_" BASE_ARCHITECTURE "\n.address_size 64\n",
@@ -56,12 +65,35 @@ static char *describe_card(void)
                            CUDA_VERSION % 1000 / 10, driver.name, driver.architecture);
 }
 
-static char *create_context(void)
+// The runtime decides which device may use which one's memory, so the cards are opened to each other.
+// Where they cannot be, a kernel that needs it fails, and the simulator takes over.
+static void open_to_peers(int card)
+{
+    for (int peer = 0; peer < driver.card_count; peer++) {
+        if (peer != card && driver.contexts[peer] != NULL) {
+            driver.cuCtxSetCurrent(driver.contexts[peer]);
+            driver.cuCtxEnablePeerAccess(driver.contexts[card], 0);
+            driver.cuCtxSetCurrent(driver.contexts[card]);
+            driver.cuCtxEnablePeerAccess(driver.contexts[peer], 0);
+        }
+    }
+}
+
+CUresult driver_use(int card)
+{
+    if (driver.contexts[card] == NULL) {
+        CUresult result = driver.cuDevicePrimaryCtxRetain(&driver.contexts[card], driver.cards[card]);
+        if (result != CUDA_SUCCESS)
+            return result;
+        open_to_peers(card);
+    }
+    return driver.cuCtxSetCurrent(driver.contexts[card]);
+}
+
+static char *try_first_card(void)
 {
     CUdeviceptr room;
-    CUresult result = driver.cuDevicePrimaryCtxRetain(&driver.context, driver.card);
-    if (result == CUDA_SUCCESS)
-        result = driver.cuCtxSetCurrent(driver.context);
+    CUresult result = driver_use(0);
     if (result == CUDA_SUCCESS)
         result = driver.cuMemAlloc(&room, LEAST_FREE_BYTES);
     if (result == CUDA_SUCCESS)
@@ -82,11 +114,12 @@ bool driver_open(char **cause)
     void *library = dlopen("libcuda.so.1", RTLD_NOW);
     if (library == NULL || (*cause = find_functions(library)) != NULL)
         return false;
+    int count = 0;
     CUresult result = driver.cuInit(0);
     if (result == CUDA_SUCCESS)
-        result = driver.cuDeviceGetCount(&driver.card_count);
+        result = driver.cuDeviceGetCount(&count);
     if (result != CUDA_SUCCESS && result != CUDA_ERROR_NO_DEVICE && result != CUDA_ERROR_STUB_LIBRARY)
         *cause = g_strdup_printf("the NVIDIA driver does not start (%s)", driver_error_text(result));
-    return driver.card_count > 0 && (*cause = check_version()) == NULL &&
-           (*cause = describe_card()) == NULL && (*cause = create_context()) == NULL;
+    return count > 0 && (*cause = check_version()) == NULL && (*cause = find_cards(count)) == NULL &&
+           (*cause = try_first_card()) == NULL;
 }

@@ -4,37 +4,45 @@
 // own API also lets each logical device load its own copy of a module.
 #pragma once
 
+#include "trace/record.h"
+
 #include <cuda.h>
-#include <stdbool.h>
 
 // cuda.h turns many of these names into versioned ones, which are then the symbols that we look up.
-#define DRIVER_FUNCTIONS(X)                                                                                  \
-    X(cuInit)                                                                                                \
-    X(cuDriverGetVersion) X(cuGetErrorString) X(cuDeviceGet) X(cuDeviceGetCount) X(cuDeviceGetName)          \
-        X(cuDeviceGetAttribute) X(cuDevicePrimaryCtxRetain) X(cuCtxSetCurrent) X(cuCtxSetLimit)              \
-            X(cuCtxSynchronize) X(cuModuleLoadData) X(cuModuleGetFunction) X(cuModuleGetGlobal)              \
-                X(cuFuncSetAttribute) X(cuLaunchKernel) X(cuMemAlloc) X(cuMemFree) X(cuMemHostAlloc)         \
-                    X(cuMemFreeHost) X(cuMemHostRegister) X(cuMemHostUnregister)                             \
-                        X(cuMemHostGetDevicePointer) X(cuMemcpyAsync) X(cuMemcpy2DAsync) X(cuMemsetD8Async)  \
-                            X(cuMemsetD2D8Async) X(cuMemsetD2D16Async) X(cuMemsetD2D32Async)                 \
-                                X(cuStreamCreateWithPriority) X(cuStreamWaitEvent) X(cuStreamSynchronize)    \
-                                    X(cuEventCreate) X(cuEventRecord) X(cuEventSynchronize)
+// clang-format off
+#define DRIVER_FUNCTIONS(X) \
+    X(cuInit) X(cuDriverGetVersion) X(cuGetErrorString) \
+    X(cuDeviceGet) X(cuDeviceGetCount) X(cuDeviceGetName) X(cuDeviceGetAttribute) X(cuDevicePrimaryCtxRetain) \
+    X(cuCtxSetCurrent) X(cuCtxSetLimit) X(cuCtxSynchronize) X(cuCtxEnablePeerAccess) \
+    X(cuModuleLoadData) X(cuModuleGetFunction) X(cuModuleGetGlobal) X(cuFuncSetAttribute) X(cuLaunchKernel) \
+    X(cuMemAlloc) X(cuMemFree) X(cuMemHostAlloc) X(cuMemFreeHost) \
+    X(cuMemHostRegister) X(cuMemHostUnregister) X(cuMemHostGetDevicePointer) \
+    X(cuMemcpyAsync) X(cuMemcpy2DAsync) \
+    X(cuMemsetD8Async) X(cuMemsetD2D8Async) X(cuMemsetD2D16Async) X(cuMemsetD2D32Async) \
+    X(cuStreamCreateWithPriority) X(cuStreamWaitEvent) X(cuStreamSynchronize) \
+    X(cuEventCreate) X(cuEventRecord) X(cuEventSynchronize)
+// clang-format on
 
 typedef struct {
 #define DECLARE(name) __typeof__(name) *name; // NOLINT(bugprone-macro-parentheses)
     DRIVER_FUNCTIONS(DECLARE)
 #undef DECLARE
     CUresult (*elapsed_time)(float *milliseconds, CUevent start, CUevent end);
-    CUdevice card;
-    CUcontext context;
+
+    // The first card, and those that can run the same code.
+    CUdevice cards[MAX_DEVICES];
+    CUcontext contexts[MAX_DEVICES]; // NULL until used
+    int card_count;
     char name[128];
     int architecture;
-    int card_count;
 } Driver;
 
 extern Driver driver;
 
 // Gets the first card ready. Otherwise `cause` gets one line to g_free(), or NULL if there simply is no GPU.
 bool driver_open(char **cause);
+
+// Makes a card the calling thread's current one.
+CUresult driver_use(int card);
 
 const char *driver_error_text(CUresult result);

@@ -9,15 +9,6 @@
 
 #include <string.h>
 
-// The program may call from any of its threads.
-static void use_context(void)
-{
-    static _Thread_local bool is_current;
-    if (!is_current)
-        timeline_check(driver.cuCtxSetCurrent(driver.context));
-    is_current = true;
-}
-
 static int fresh_byte(void)
 {
     return runtime.grading ? POISON_BYTE : 0;
@@ -27,7 +18,9 @@ static bool register_memory(Allocation *allocation, size_t size)
 {
     CUdeviceptr address = 0;
     allocation->bytes = (uint8_t *)allocation->range.start;
-    return driver.cuMemHostRegister(allocation->bytes, size, CU_MEMHOSTREGISTER_DEVICEMAP) == CUDA_SUCCESS &&
+    return driver.cuMemHostRegister(allocation->bytes, size,
+                                    CU_MEMHOSTREGISTER_DEVICEMAP | CU_MEMHOSTREGISTER_PORTABLE) ==
+               CUDA_SUCCESS &&
            driver.cuMemHostGetDevicePointer(&address, allocation->bytes, 0) == CUDA_SUCCESS &&
            address == allocation->range.start;
 }
@@ -37,7 +30,8 @@ static bool register_memory(Allocation *allocation, size_t size)
 static bool allocate_on_host(Allocation *allocation, size_t size)
 {
     void *mapping;
-    if (driver.cuMemHostAlloc(&mapping, size + 2 * GUARD_BYTES, CU_MEMHOSTALLOC_DEVICEMAP) != CUDA_SUCCESS)
+    if (driver.cuMemHostAlloc(&mapping, size + 2 * GUARD_BYTES,
+                              CU_MEMHOSTALLOC_DEVICEMAP | CU_MEMHOSTALLOC_PORTABLE) != CUDA_SUCCESS)
         return false;
     allocation->bytes = memset((uint8_t *)mapping + GUARD_BYTES, fresh_byte(), size);
     allocation->range = (Range){(uintptr_t)allocation->bytes, (uintptr_t)allocation->bytes + size};
@@ -58,7 +52,7 @@ static bool allocate_on_card(Allocation *allocation, size_t size)
 
 static bool allocate(Allocation *allocation, size_t size)
 {
-    use_context();
+    timeline_use(allocation->device);
     if (allocation->kind == MEMORY_REGISTERED)
         return register_memory(allocation, size);
     return is_host_visible(allocation) ? allocate_on_host(allocation, size)
@@ -67,7 +61,7 @@ static bool allocate(Allocation *allocation, size_t size)
 
 static void release(Allocation *allocation)
 {
-    use_context();
+    timeline_use(allocation->device);
     if (allocation->kind == MEMORY_REGISTERED) {
         timeline_check(driver.cuMemHostUnregister(allocation->bytes));
     } else if (is_host_visible(allocation)) {
@@ -80,7 +74,7 @@ static void release(Allocation *allocation)
 
 static void load(Module *module, int device)
 {
-    use_context();
+    timeline_use(device);
     timeline_check(
         driver.cuModuleLoadData((CUmodule *)&module->on_gpu[device], g_bytes_get_data(module->cubin, NULL)));
 }
@@ -164,7 +158,6 @@ static bool uses_pageable_memory(const Work *work)
 
 static void start(const Task *task)
 {
-    use_context();
     for (guint i = 0; i < task->after->len && shadow_needs_settled_memory(&task->work); i++)
         timeline_finish(g_array_index(task->after, OpId, i));
     shadow_add(task->op, &task->work);
@@ -175,15 +168,8 @@ static void start(const Task *task)
         timeline_finish(task->op);
 }
 
-static uint64_t finish(OpId op)
-{
-    use_context();
-    return timeline_finish(op);
-}
-
 static void drain(void)
 {
-    use_context();
     timeline_drain();
     shadow_drain();
 }
@@ -191,12 +177,12 @@ static void drain(void)
 // The runtime and the driver number their attributes and limits alike.
 static bool attribute(enum cudaDeviceAttr which, int *value)
 {
-    return driver.cuDeviceGetAttribute(value, (CUdevice_attribute)which, driver.card) == CUDA_SUCCESS;
+    return driver.cuDeviceGetAttribute(value, (CUdevice_attribute)which, driver.cards[0]) == CUDA_SUCCESS;
 }
 
-static void set_limit(enum cudaLimit limit, size_t value)
+static void set_limit(int device, enum cudaLimit limit, size_t value)
 {
-    use_context();
+    timeline_use(device);
     driver.cuCtxSetLimit((CUlimit)limit, value);
 }
 
@@ -210,7 +196,7 @@ const Backend *gpu_backend(char **cause)
         .load = load,
         .place_variable = place_variable,
         .start = start,
-        .finish = finish,
+        .finish = timeline_finish,
         .drain = drain,
         .attribute = attribute,
         .set_limit = set_limit,
@@ -218,7 +204,7 @@ const Backend *gpu_backend(char **cause)
     if (!driver_open(cause))
         return NULL;
     backend.architecture = driver.architecture;
-    backend.device_count = MIN(driver.card_count, MAX_DEVICES);
+    backend.device_count = driver.card_count;
     timeline_open();
     return &backend;
 }

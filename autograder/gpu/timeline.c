@@ -11,17 +11,25 @@ enum {
 };
 
 typedef struct {
+    GHashTable *streams; // NULL until the card is used
+    GPtrArray *spare_events;
+    CUevent origin;
+    uint64_t origin_ns; // on the host's clock, which the cards share
+} Card;
+
+typedef struct {
+    int device;
     CUstream stream;
     CUevent start; // only for work
     CUevent end;   // NULL once it has finished
     uint64_t end_ns;
 } Flight;
 
-static GHashTable *streams;
+static Card cards[MAX_DEVICES];
+static Card *card;       // the current one
 static GArray *flights;  // by OpId
 static GQueue in_flight; // OpId, oldest first
-static GPtrArray *spare_events;
-static CUevent origin;
+static gint64 opened_us;
 
 // The shadow finds any fault of the program's. An error that it does not share is the card's or ours.
 void timeline_check(CUresult result)
@@ -37,8 +45,8 @@ void timeline_check(CUresult result)
 static CUevent record_event(CUstream stream)
 {
     CUevent event = NULL;
-    if (spare_events->len > 0)
-        event = g_ptr_array_remove_index(spare_events, spare_events->len - 1);
+    if (card->spare_events->len > 0)
+        event = g_ptr_array_remove_index(card->spare_events, card->spare_events->len - 1);
     else
         timeline_check(driver.cuEventCreate(&event, CU_EVENT_DEFAULT));
     timeline_check(driver.cuEventRecord(event, stream));
@@ -48,21 +56,31 @@ static CUevent record_event(CUstream stream)
 static CUstream stream_for(StreamId id, int priority)
 {
     gpointer key = GINT_TO_POINTER(id % MAX_STREAMS - priority * MAX_STREAMS);
-    CUstream stream = g_hash_table_lookup(streams, key);
+    CUstream stream = g_hash_table_lookup(card->streams, key);
     if (stream == NULL) {
         timeline_check(driver.cuStreamCreateWithPriority(&stream, CU_STREAM_NON_BLOCKING, priority));
-        g_hash_table_insert(streams, key, stream);
+        g_hash_table_insert(card->streams, key, stream);
     }
     return stream;
 }
 
+void timeline_use(int device)
+{
+    timeline_check(driver_use(device % driver.card_count));
+    card = &cards[device % driver.card_count];
+    if (card->streams != NULL)
+        return;
+    *card = (Card){g_hash_table_new(NULL, NULL), g_ptr_array_new()};
+    card->origin = record_event(stream_for(0, 0));
+    timeline_check(driver.cuEventSynchronize(card->origin));
+    card->origin_ns = (uint64_t)(g_get_monotonic_time() - opened_us) * 1000;
+}
+
 void timeline_open(void)
 {
-    streams = g_hash_table_new(NULL, NULL);
+    opened_us = g_get_monotonic_time();
     flights = g_array_new(FALSE, TRUE, sizeof(Flight));
-    spare_events = g_ptr_array_new();
-    origin = record_event(stream_for(0, 0));
-    timeline_check(driver.cuEventSynchronize(origin));
+    timeline_use(0);
 }
 
 static Flight *flight_of(OpId op)
@@ -74,9 +92,9 @@ static Flight *flight_of(OpId op)
 static uint64_t retire_event(CUevent event)
 {
     float milliseconds = 0;
-    timeline_check(driver.elapsed_time(&milliseconds, origin, event));
-    g_ptr_array_add(spare_events, event);
-    return (uint64_t)((double)milliseconds * 1e6);
+    timeline_check(driver.elapsed_time(&milliseconds, card->origin, event));
+    g_ptr_array_add(card->spare_events, event);
+    return card->origin_ns + (uint64_t)((double)milliseconds * 1e6);
 }
 
 uint64_t timeline_finish(OpId op)
@@ -84,6 +102,7 @@ uint64_t timeline_finish(OpId op)
     Flight *flight = flight_of(op);
     if (flight->end == NULL)
         return flight->end_ns;
+    timeline_use(flight->device);
     timeline_check(driver.cuEventSynchronize(flight->end));
     flight->end_ns = retire_event(g_steal_pointer(&flight->end));
     if (flight->start != NULL)
@@ -101,6 +120,7 @@ static void finish_oldest(guint keep)
 CUstream timeline_begin(const Task *task)
 {
     finish_oldest(MAX_IN_FLIGHT);
+    timeline_use(task->work.device);
     CUstream stream = stream_for(task->stream, task->priority);
     for (guint i = 0; i < task->after->len; i++) {
         const Flight *before = flight_of(g_array_index(task->after, OpId, i));
@@ -108,8 +128,8 @@ CUstream timeline_begin(const Task *task)
             timeline_check(driver.cuStreamWaitEvent(stream, before->end, 0));
     }
     g_array_set_size(flights, MAX(flights->len, task->op + 1));
-    *flight_of(task->op) =
-        (Flight){stream, .start = op_is_work(task->work.kind) ? record_event(stream) : NULL};
+    *flight_of(task->op) = (Flight){task->work.device, stream,
+                                    .start = op_is_work(task->work.kind) ? record_event(stream) : NULL};
     return stream;
 }
 
@@ -122,5 +142,10 @@ void timeline_end(const Task *task, CUstream stream)
 void timeline_drain(void)
 {
     finish_oldest(0);
-    timeline_check(driver.cuCtxSynchronize());
+    for (int index = 0; index < driver.card_count; index++) {
+        if (cards[index].streams != NULL) {
+            timeline_use(index);
+            timeline_check(driver.cuCtxSynchronize());
+        }
+    }
 }

@@ -1,10 +1,13 @@
-// The card's streams, and the events that order and time the operations in flight on them.
+// The cards' streams, and the events that order and time the operations in flight on them.
 #pragma once
 
 #include "gpu/driver.h"
 #include "runtime/backend.h"
 
 void timeline_open(void);
+
+// Makes current the card that a logical device is on. Devices take the cards in turn.
+void timeline_use(int device);
 
 // Stops the program unless the call succeeded, or failed because the program's own kernel did.
 void timeline_check(CUresult result);

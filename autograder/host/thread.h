@@ -39,6 +39,7 @@ typedef struct {
     Range stack;
     bool is_callback;
     atomic_bool waiting; // blocked with no time limit
+    bool has_waited;     // for the device, since it last submitted work
     int64_t cpu_ns;      // when the watchdog last looked
 
     SiteId context;  // the innermost line of the user's own code among the callers

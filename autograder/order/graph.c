@@ -60,6 +60,15 @@ void graph_close(Graph *graph, NodeId node)
     }
 }
 
+NodeId graph_previous(const Graph *graph, NodeId node)
+{
+    FOR_EACH_EDGE_INTO (edge, graph, node) {
+        if (edge->rule == RULE_PROGRAM)
+            return edge->from;
+    }
+    return 0;
+}
+
 // A search from the end, in which a thread's own steps are free: so a path stays with the host where it can.
 GArray *graph_path(const Graph *graph, NodeId from, NodeId to, Strength weakest)
 {

@@ -71,6 +71,9 @@ NodeId graph_add_node(Graph *graph, NodeKind kind, ThreadId thread, OpId op);
 void graph_add_edge(Graph *graph, Edge edge); // does nothing if `from` is 0
 void graph_close(Graph *graph, NodeId node);
 
+// The node before it in its thread, or 0.
+NodeId graph_previous(const Graph *graph, NodeId node);
+
 // The edges of a shortest path that uses none weaker than `weakest`, in order. Empty if there is none.
 GArray *graph_path(const Graph *graph, NodeId from, NodeId to, Strength weakest);
 

@@ -365,6 +365,7 @@ NodeId order_add(Order *order, const Record *record, const void *payload)
     case RECORD_THREAD: return add_thread(order, record);
     case RECORD_THREAD_END: return end_thread(order, record);
     case RECORD_BUFFER:
+    case RECORD_CLOCK:
     case RECORD_POLL:
     case RECORD_ELAPSED:
     case RECORD_SCENARIO:

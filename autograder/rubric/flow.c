@@ -128,6 +128,8 @@ void expect_computed_on_device(const char *output, const char *input)
 {
     if (fails_only_at_this_size() && students_work().count == 0)
         return;
+    if (students_work().count == 0)
+        expect_no_failed_call();
     ck_assert_msg(students_work().count > 0, "your function gives the device no work yet");
     Ops work = all_work();
     expect_no_results_from_host(work, output);

@@ -53,6 +53,22 @@ Ops ops_of_kind(Ops ops, OpKind kind);
 Ops ops_reading(Ops ops, const char *buffer);
 Ops ops_writing(Ops ops, const char *buffer);
 
+Ops ops_using_memory(Ops ops, MemoryKind kind, bool writes); // pageable memory is MEMORY_HEAP
+
+// Those of `ops` for which `condition`, about the OpId `op`, holds.
+#define FILTERED(ops, op, condition)                                                                         \
+    ({                                                                                                       \
+        Ops from_ = (ops);                                                                                   \
+        OpId *kept_ = test_memory(from_.count * sizeof(OpId));                                               \
+        size_t count_ = 0;                                                                                   \
+        for (size_t i_ = 0; i_ < from_.count; i_++) {                                                        \
+            OpId op = from_.ids[i_];                                                                         \
+            if (condition)                                                                                   \
+                kept_[count_++] = op;                                                                        \
+        }                                                                                                    \
+        (Ops){kept_, count_};                                                                                \
+    })
+
 // Those whose data comes, through any number of steps, from these bytes of a buffer.
 Ops ops_fed_by(Ops ops, const char *buffer, size_t offset, size_t bytes);
 
@@ -69,6 +85,9 @@ bool can_overlap(OpId a, OpId b);
 // Fails unless what reaches `output` is computed from `input` by kernels, and from nothing that the host
 // computed.
 void expect_computed_on_device(const char *output, const char *input);
+
+// Fails if CUDA refused one of the calls, and names it.
+void expect_no_failed_call(void);
 
 // Fails if the work uses any memory but these. The list ends with NULL.
 void expect_only_buffers(Ops ops, const char *const *buffers);

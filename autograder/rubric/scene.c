@@ -54,11 +54,22 @@ static const Step *find_step(RecordKind kind, const char *name)
     return NULL;
 }
 
+// A node of the student's graph is theirs whoever launches it.
 bool scene_is_students(NodeId node)
 {
-    const Step *call = find_step(RECORD_NOTE, "call"), *end = find_step(RECORD_NOTE, "return");
+    const Record *op = replay_op(scene.replay, graph_node(scene.replay->order->graph, node)->op);
+    const Record *site = op == NULL ? NULL : trace_get(scene.replay->trace, RECORD_SITE, op->site);
+    if (site != NULL && op->op.graph_launch != 0 && site->place.role == SITE_IN_PROGRAM)
+        return true;
     NodeId position = replay_position(scene.replay, node);
-    return call != NULL && end != NULL && position > call->node && position < end->node;
+    bool inside = false;
+    FOR_EACH_STEP (step, scene.replay, RECORD_NOTE) {
+        if (step->node >= position)
+            break;
+        const char *name = scene_holds(step->node) ? trace_name(scene.replay->trace, step->record) : "";
+        inside = g_str_equal(name, "call") || (inside && !g_str_equal(name, "return"));
+    }
+    return inside;
 }
 
 static const Record *require(RecordKind kind, const char *name)
@@ -172,6 +183,35 @@ Ops ops_writing(Ops ops, const char *buffer)
 {
     Range range = scene_buffer(buffer);
     return FILTERED(ops, op, touches(op, true, range));
+}
+
+static bool uses_memory(OpId op, MemoryKind kind, bool writes)
+{
+    RangeSet bytes = scene_footprint(op, writes);
+    for (size_t i = 0; i < bytes.count; i++) {
+        const Record *buffer =
+            replay_buffer(scene.replay, bytes.items[i].start, order_op(scene.replay->order, op)->start);
+        if ((buffer == NULL ? MEMORY_HEAP : buffer->buffer.kind) == kind)
+            return true;
+    }
+    return false;
+}
+
+Ops ops_using_memory(Ops ops, MemoryKind kind, bool writes)
+{
+    return FILTERED(ops, op, uses_memory(op, kind, writes));
+}
+
+void expect_no_failed_call(void)
+{
+    for (const RecordKind *kind = (const RecordKind[]){RECORD_FAILURE, RECORD_STRAY, RECORD_KIND_COUNT};
+         *kind != RECORD_KIND_COUNT; kind++) {
+        FOR_EACH_STEP (step, scene.replay, *kind) {
+            if (step->record->thread != 0 && scene_holds(step->node))
+                ck_abort_msg("%s at %s fails; see below", trace_name(scene.replay->trace, step->record),
+                             words_line(scene.words, step->record->site));
+        }
+    }
 }
 
 bool is_ordered(OpId first, OpId second)

@@ -27,17 +27,3 @@ RangeSet scene_keep(RangeSet set);
 
 // The bytes that an operation reads, or that it writes.
 RangeSet scene_footprint(OpId op, bool writes);
-
-// Those of `ops` for which `condition`, about the OpId `op`, holds.
-#define FILTERED(ops, op, condition)                                                                         \
-    ({                                                                                                       \
-        Ops from_ = (ops);                                                                                   \
-        OpId *kept_ = test_memory(from_.count * sizeof(OpId));                                               \
-        size_t count_ = 0;                                                                                   \
-        for (size_t i_ = 0; i_ < from_.count; i_++) {                                                        \
-            OpId op = from_.ids[i_];                                                                         \
-            if (condition)                                                                                   \
-                kept_[count_++] = op;                                                                        \
-        }                                                                                                    \
-        (Ops){kept_, count_};                                                                                \
-    })

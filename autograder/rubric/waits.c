@@ -43,16 +43,6 @@ void expect_overlap(Ops a, Ops b, const char *claim, ...)
                  add_chain(node_of(forward ? first : second), node_of(forward ? second : first), 0, message));
 }
 
-// The host's node just before this one.
-static NodeId previous_node(NodeId node)
-{
-    FOR_EACH_EDGE_INTO (edge, scene.replay->order->graph, node) {
-        if (edge->rule == RULE_PROGRAM)
-            return edge->from;
-    }
-    return 0;
-}
-
 // A wait for work that is known to be done costs nothing.
 static void expect_idle_wait(const Step *wait, Ops work)
 {
@@ -60,7 +50,7 @@ static void expect_idle_wait(const Step *wait, Ops work)
     for (size_t i = work.count; i-- > 0;) {
         NodeId node = node_of(work.ids[i]);
         if (clocks_before(likely, node, wait->node) &&
-            !clocks_before(likely, node, previous_node(wait->node))) {
+            !clocks_before(likely, node, graph_previous(scene.replay->order->graph, wait->node))) {
             const char *message =
                 words_format(scene.words, "the host is held up until %s is done", op_text(work.ids[i]));
             add_chain(node, wait->node, wait->record->site, message);

@@ -24,6 +24,7 @@ typedef struct {
 
 static void (*const *exercises)(void);
 static void *student_program;
+static bool called_in_capture;
 static GRand *generator;
 
 // Those of the current scenario.
@@ -92,8 +93,6 @@ static void free_scenario_memory(void)
 void scenario_end(void)
 {
     runtime_lock();
-    if (capture_in_progress())
-        stop_program(STOP_FAULT, host_self->context, "it returned in the middle of a stream capture");
     for (int device = 0; device < runtime.device_count; device++)
         scheduler_wait(WAIT_FOR_DEVICE, device, WAIT_PROMISED, 0, NULL);
     scheduler_finish_all();
@@ -201,6 +200,7 @@ void *scenario_enter(const char *name)
                      "your file has no function `%s` with the parameters that the lab's header declares",
                      name);
     host_self->context = line_or_none(sites_resolve(function, SITE_BEFORE_CALL));
+    called_in_capture = capture_in_progress();
     scenario_note("call", NULL, 0);
     host_self->context = 0;
     api.device = 0;
@@ -214,6 +214,8 @@ void scenario_returned(void)
     host_self->context =
         line_or_none(sites_resolve((const char *)host_self->last_return - 1, SITE_AFTER_RETURN));
     api.device = 0;
+    if (capture_in_progress() && !called_in_capture)
+        stop_program(STOP_FAULT, host_self->context, "it returned in the middle of a stream capture");
     scenario_note("return", NULL, 0);
 }
 

@@ -32,5 +32,5 @@ typedef struct {
 
     // Optional: the real card.
     bool (*attribute)(enum cudaDeviceAttr attribute, int *value);
-    void (*set_limit)(enum cudaLimit limit, size_t value);
+    void (*set_limit)(int device, enum cudaLimit limit, size_t value);
 } Backend;

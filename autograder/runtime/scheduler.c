@@ -179,6 +179,7 @@ OpId scheduler_submit(const Work *work, Placement placement)
     if (polls != NULL && polls_since_success < POLLS_WHILE_SUBMITTING)
         g_hash_table_remove_all(polls);
     host_self->shares++;
+    host_self->has_waited = false;
 
     bool has_event = work->kind == OP_RECORD_EVENT || work->kind == OP_WAIT_EVENT;
     const GArray *after = placement.after;
@@ -208,6 +209,7 @@ cudaError_t scheduler_wait(WaitTarget target, uint32_t id, WaitKind kind, SiteId
     while (!graph_node(runtime.order->graph, node)->settled)
         runtime_wait(0);
     host_self->waiting = false;
+    host_self->has_waited = true;
     g_autoptr(GArray) ops = ops_before(node);
     finish_ops(ops);
     return sticky_error = device_error;

@@ -12,21 +12,27 @@ $(TESTS): $(TEST_OBJECTS) $(JUDGE_OBJECTS) $(SHARED_OBJECTS) $(call objects,ptx)
 	@mkdir -p $(@D)
 	$(CC) $(SANITIZE) $^ $(CHECK_LIBS) $(JANSSON_LIBS) $(GLIB_LIBS) -pthread -ldl -lm -o $@
 
+MOCK_DRIVER := $(BUILD)/tests/mock/libcuda.so.1
+$(OBJ)/autograder/tests/mock/%.o: EXTRA := -fPIC -fno-sanitize=all
+$(MOCK_DRIVER): $(call objects,tests/mock)
+	@mkdir -p $(@D)
+	$(CC) -shared $^ -o $@
+
 .PHONY: test-plain test-sanitized
 test:
 	@$(MAKE) test-sanitized && $(MAKE) test-plain
 
 test-plain:
-	@$(MAKE) -s $(PARALLEL) all $(TESTS)
+	@$(MAKE) -s $(PARALLEL) all $(TESTS) $(MOCK_DRIVER)
 	@set -f; $(TESTS) $(SUITES)
 
 # The whole kit again under ASan and UBSan, less the suites that only repeat the same code or need the GPU.
 test-sanitized:
 	@echo "Under ASan and UBSan:"
-	@$(MAKE) $(SANITIZED) test-plain SUITES='$(SUITES) -gpu_* -mutants -lab_* -repeat -setup'
+	@$(MAKE) $(SANITIZED) test-plain SUITES='$(SUITES) -gpu_* -mutants -lab_* -repeat -setup -make'
 
 # Students' own files are not among these.
-C_FILES := $(wildcard autograder/*/*.c labs/*/suite.c labs/*/scenarios.c)
+C_FILES := $(wildcard autograder/*/*.c autograder/tests/*/*.c labs/*/suite.c labs/*/scenarios.c)
 FORMATTED := $(C_FILES) $(wildcard autograder/*/*.h kernels/* labs/*.cuh labs/*/*.h labs/*/*.cuh labs/*/skeleton.cu \
     labs/*/snippets.cu labs/*/timing.cu) $(shell find autograder solutions -name '*.cu' -o -name '*.cuh')
 

@@ -34,6 +34,7 @@ typedef enum {
     RECORD_WAIT,     // the host waits for the device
     RECORD_POLL,     // a query answered "not ready"
     RECORD_ELAPSED,  // cudaEventElapsedTime
+    RECORD_CLOCK,    // the host reads a clock, having waited for the device
     RECORD_SYNC,     // host threads meet
     RECORD_ACCESS,   // payload: normalised Ranges
     RECORD_TIMES,    // measured on a GPU, modelled in the simulator

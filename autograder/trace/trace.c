@@ -130,6 +130,7 @@ static bool is_valid(const Trace *trace, const Record *record)
         return record->failure.kind < FAILURE_KIND_COUNT &&
                known_or_none(trace, RECORD_OP, record->failure.op) && holds_text(record);
     case RECORD_STRAY: return known_or_none(trace, RECORD_OP, record->stray.op);
+    case RECORD_CLOCK:
     case RECORD_THREAD_END:
     case RECORD_SCENARIO:
     case RECORD_SCENARIO_END:

@@ -1,0 +1,99 @@
+// The trace reader trusts nothing, and whatever it accepts the analysis can take.
+#include "tests/suites.h"
+
+#include "analysis/analysis.h"
+#include "analysis/overlap.h"
+
+static void add(GByteArray *bytes, Record record, const void *payload)
+{
+    g_byte_array_append(bytes, (const guint8 *)&record, sizeof record);
+    g_byte_array_append(bytes, payload, record.payload_bytes);
+}
+
+// Two streams write the same bytes. The second waits for an event recorded too early, and a callback follows.
+static GByteArray *racy_trace(void)
+{
+    GByteArray *bytes = g_byte_array_new();
+    Range range = {0x100000, 0x100040};
+    add(bytes, (Record){RECORD_STRING, .payload_bytes = 8}, "file.cu");
+    add(bytes, (Record){RECORD_SITE, .name = 1, .place.line = 7}, NULL);
+    add(bytes, (Record){.kind = RECORD_THREAD}, NULL);
+    add(bytes, (Record){RECORD_BUFFER, 1, .buffer.range = range}, NULL);
+    add(bytes, (Record){RECORD_EVENT, 1}, NULL);
+    for (StreamId stream = 1; stream <= 2; stream++) {
+        add(bytes, (Record){RECORD_STREAM, 1, .stream.type = STREAM_BLOCKING}, NULL);
+        add(bytes,
+            (Record){RECORD_OP, 1, 1, .op = {stream == 1 ? OP_RECORD_EVENT : OP_WAIT_EVENT, stream, 1}},
+            NULL);
+        add(bytes, (Record){RECORD_OP, 1, 1, .op = {OP_KERNEL, stream}}, NULL);
+        add(bytes,
+            (Record){RECORD_ACCESS, .site = 1, .payload_bytes = sizeof range,
+                     .access = {2 * stream, ACCESS_WRITE}},
+            &range);
+    }
+    add(bytes, (Record){RECORD_OP, 1, 1, .op = {OP_CALLBACK, 2}}, NULL);
+    add(bytes, (Record){RECORD_THREAD, .start.callback = 5}, NULL);
+    add(bytes, (Record){RECORD_SYNC, 2, .sync = {1, SYNC_SEMAPHORE_POST}}, NULL);
+    add(bytes, (Record){RECORD_THREAD_END, 2}, NULL);
+    add(bytes, (Record){RECORD_SYNC, 1, .sync = {1, SYNC_SEMAPHORE_WAIT}}, NULL);
+    add(bytes, (Record){RECORD_WAIT, 1, 1, .wait = {WAIT_FOR_DEVICE}}, NULL);
+    add(bytes, (Record){RECORD_ELAPSED, 1, 1, .elapsed = {1, 1, true}}, NULL);
+    add(bytes, (Record){RECORD_ACCESS, 1, 1, .payload_bytes = sizeof range, .access.mode = ACCESS_READ},
+        &range);
+    return bytes;
+}
+
+// The number of findings, or -1 if the trace is refused.
+static int analyse(const GByteArray *data, size_t length)
+{
+    g_autoptr(GBytes) bytes = g_bytes_new(data->data, length);
+    g_autofree char *error = NULL;
+    g_autoptr(Trace) trace = trace_parse(bytes, &error);
+    if (trace == NULL)
+        return g_str_has_prefix(error, "the trace is malformed") ? -1 : -2;
+    g_autoptr(Replay) replay = replay_new(trace);
+    g_autoptr(Sources) sources = sources_new(true);
+    g_autoptr(Words) words = words_new(replay, sources);
+    g_autoptr(GPtrArray) findings = analysis_find_mistakes(words);
+    overlap_report(words, findings);
+    return (int)findings->len;
+}
+
+START_TEST(a_trace_cut_anywhere_keeps_what_came_before)
+{
+    g_autoptr(GByteArray) bytes = racy_trace();
+    int before = 0;
+    for (size_t length = 0; length <= bytes->len; length++) {
+        int count = analyse(bytes, length);
+        ck_assert_int_ge(count, before);
+        before = count;
+    }
+    ck_assert_int_eq(before, 1);
+}
+END_TEST
+
+START_TEST(a_damaged_trace_is_refused_or_analysed)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    int refused = 0, analysed = 0;
+    for (int round = 0; round < 20000; round++) {
+        g_autoptr(GByteArray) bytes = racy_trace();
+        for (int changes = g_rand_int_range(random, 1, 4); changes > 0; changes--)
+            ((uint32_t *)bytes->data)[g_rand_int_range(random, 0, (gint32)bytes->len / 4)] =
+                round % 8 == 0
+                    ? g_rand_int(random)
+                    : (uint32_t)g_rand_int_range(random, 0, round % 2 == 0 ? 6 : RECORD_KIND_COUNT);
+        int count = analyse(bytes, bytes->len);
+        ck_assert_int_ge(count, -1);
+        refused += count < 0;
+        analysed += count >= 0;
+    }
+    ck_assert(refused > 1000 && analysed > 1000);
+}
+END_TEST
+
+KIT_SUITE(trace)
+{
+    tcase_add_test(tests, a_trace_cut_anywhere_keeps_what_came_before);
+    tcase_add_test(tests, a_damaged_trace_is_refused_or_analysed);
+}
