@@ -12,6 +12,7 @@ BUILD ?= build
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
 .SUFFIXES:
+$(V).SILENT: # V=1 shows the commands
 .PHONY: all grade run test lint clean help
 
 all:

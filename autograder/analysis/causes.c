@@ -2,6 +2,9 @@
 
 #include "analysis/conflicts.h"
 
+// Tells an event from a line, as a culprit.
+#define EVENT_CULPRIT 0x80000000U
+
 // The two sides of one hazard. An op is NULL for a host thread.
 typedef struct {
     Words *words;
@@ -11,6 +14,7 @@ typedef struct {
     const char *first, *second; // "the copy at line 41"
     const char *first_line, *second_line;
     bool first_writes;
+    bool frees_pool_memory;
 } Case;
 
 static const Record *stream_of(const Case *c, const Record *op)
@@ -44,7 +48,7 @@ static bool blame_event_wait(const Case *c, const Step *wait, EventId event, Cau
 {
     Words *words = c->words;
     const Record *bound = replay_op(c->replay, wait->bound[0]);
-    const Step *next = next_record(c, event, wait->node);
+    const Step *next = next_record(c, event, wait->node), *earlier = next_record(c, event, c->first_at);
     const char *name = words_event(words, event), *wait_line = words_line(words, wait->record->site);
     bool next_covers =
         next != NULL && next->record->op.stream == c->first_op->op.stream && next->node > c->first_at;
@@ -55,21 +59,31 @@ static bool blame_event_wait(const Case *c, const Step *wait, EventId event, Cau
                          wait_line, name, record_line, bound == NULL ? "nothing" : "an older record"),
             words_format(words, "record %s after %s, and only then wait for it", name, c->first_line),
             wait->record->site, wait->record->site};
+    } else if (bound == NULL && earlier != NULL && earlier->node < wait->node) {
+        *cause = (Cause){
+            words_format(
+                words,
+                "%s waits for %s, but another thread records it, and nothing makes that record come first",
+                wait_line, name),
+            "order the record before the wait with a mutex, a join or a semaphore", wait->record->site,
+            wait->record->site};
     } else if (bound == NULL && next == NULL) {
         *cause =
             (Cause){words_format(words, "%s waits for %s, which is never recorded, so it waits for nothing",
                                  wait_line, name),
                     words_format(words, "record %s in %s after %s and before the wait", name,
                                  stream_name(c, c->first_op), c->first_line),
-                    wait->record->site, trace_get(c->replay->trace, RECORD_EVENT, event)->site};
-    } else if (bound != NULL && bound->op.stream == c->first_op->op.stream) {
+                    wait->record->site, EVENT_CULPRIT | event};
+    } else if (bound == NULL) {
+        return false;
+    } else if (bound->op.stream == c->first_op->op.stream) {
         *cause = (Cause){words_format(words,
                                       "%s waits for %s as recorded at %s, before %s was issued; a record "
                                       "covers only the work before it",
                                       wait_line, name, words_line(words, bound->site), c->first),
                          words_format(words, "wait for an event that is recorded after %s", c->first_line),
                          wait->record->site, bound->site};
-    } else if (bound != NULL && wait->node > c->first_at) {
+    } else if (wait->node > c->first_at) {
         cause->why = words_format(words, "%s; %s waits for %s, but that was recorded in %s", cause->why,
                                   wait_line, name, stream_name(c, bound));
         cause->mention = wait->record->site;
@@ -89,7 +103,8 @@ static void blame_stream_waits(const Case *c, Cause *cause)
         const Step *step = replay_step(c->replay, RECORD_OP, op - 1);
         if (step->record->op.stream != c->second_op->op.stream || step->record->op.graph_launch != 0)
             continue;
-        if (op_is_work(step->record->op.kind) && step->node < c->first_at)
+        if ((op_is_work(step->record->op.kind) && step->node < c->first_at) ||
+            clocks_before(c->replay->order->promised, step->node, c->first_at))
             break;
         Cause guess = plain;
         bool certain = step->record->op.kind == OP_WAIT_EVENT &&
@@ -133,6 +148,9 @@ static const char *why_streams_differ(const Case *c)
     if (has_legacy && has_non_blocking)
         return words_format(
             c->words, "%s: a non-blocking stream and the default stream do not wait for each other", pair);
+    if (first->stream.type == STREAM_PER_THREAD || second->stream.type == STREAM_PER_THREAD)
+        return words_format(c->words, "%s: a per-thread default stream is no barrier for other streams",
+                            pair);
     return words_format(c->words, "%s here, and two streams run in any order", pair);
 }
 
@@ -192,6 +210,20 @@ static void blame_host_wait(const Case *c, const Step *wait, Cause *cause)
     cause->mention = record->site;
 }
 
+// The last promised wait, poll or semaphore wait of the second side's thread between the two sides.
+static const Step *last_host_step(const Case *c, RecordKind kind)
+{
+    const Step *last = NULL;
+    ThreadId thread = graph_node(c->replay->order->graph, c->second_at)->thread;
+    FOR_EACH_STEP (step, c->replay, kind) {
+        bool counts = kind == RECORD_SYNC ? step->record->sync.kind == SYNC_SEMAPHORE_WAIT
+                                          : step->record->wait.kind != WAIT_LIKELY;
+        if (counts && step->node > c->first_at && step->node < c->second_at && step->record->thread == thread)
+            last = step;
+    }
+    return last;
+}
+
 static Cause before_host(const Case *c)
 {
     Words *words = c->words;
@@ -211,23 +243,23 @@ static Cause before_host(const Case *c)
                                     "make the host wait for %s before %s; or let the callback signal with a "
                                     "semaphore, a mutex or an atomic (volatile orders nothing)",
                                     stream, c->second_line);
-    const Step *last_wait = NULL, *last_post = NULL;
-    ThreadId thread = graph_node(c->replay->order->graph, c->second_at)->thread;
-    FOR_EACH_STEP (step, c->replay, RECORD_WAIT) {
-        if (step->node > c->first_at && step->node < c->second_at && step->record->thread == thread &&
-            step->record->wait.kind != WAIT_LIKELY)
-            last_wait = step;
-    }
-    FOR_EACH_STEP (step, c->replay, RECORD_SYNC) {
-        if (step->node > c->first_at && step->node < c->second_at && step->record->thread == thread &&
-            step->record->sync.kind == SYNC_SEMAPHORE_WAIT)
-            last_post = step;
-    }
-    if (last_wait != NULL)
-        blame_host_wait(c, last_wait, &cause);
-    else if (last_post != NULL)
+    if (stream_of(c, c->first_op)->stream.type == STREAM_PER_THREAD &&
+        c->first_op->thread != graph_node(c->replay->order->graph, c->second_at)->thread)
+        cause.repair = "only its own thread can name a per-thread stream: that thread must wait for it "
+                       "before it ends or signals";
+    const Step *wait = last_host_step(c, RECORD_WAIT), *poll = last_host_step(c, RECORD_POLL),
+               *meeting = last_host_step(c, RECORD_SYNC);
+    if (poll != NULL && (wait == NULL || poll->node > wait->node))
+        cause.why = words_format(words, "%s; %s at %s does not wait, and may say \"not ready\"", cause.why,
+                                 words_call(words, poll->node), words_line(words, poll->record->site));
+    else if (wait != NULL)
+        blame_host_wait(c, wait, &cause);
+    else if (meeting != NULL)
         cause.why = words_format(words, "%s; the semaphore wait at %s may be ended by another post",
-                                 cause.why, words_line(words, last_post->record->site));
+                                 cause.why, words_line(words, meeting->record->site));
+    if (c->frees_pool_memory)
+        cause.why =
+            words_format(words, "%s; cudaFree never waits for memory from cudaMallocAsync", cause.why);
     return cause;
 }
 
@@ -271,6 +303,9 @@ Cause cause_of(Words *words, FindingKind kind, Hazard hazard)
     SiteId first_site = c.first_op != NULL ? c.first_op->site : hazard.first->site,
            second_site = c.second_op != NULL ? c.second_op->site : hazard.second->site;
     c.first_writes = hazard.first->mode == ACCESS_WRITE;
+    const Record *buffer = replay_buffer(replay, hazard.second->bytes.items[0].start, second);
+    c.frees_pool_memory =
+        hazard.second->mode == ACCESS_FREE && buffer != NULL && buffer->buffer.kind == MEMORY_STREAM_ORDERED;
     c.first = words_actor_at(words, first, first_site);
     c.second = words_actor_at(words, second, second_site);
     c.first_line = words_line(words, launch_site(replay, c.first_op, first_site));

@@ -14,6 +14,7 @@ typedef struct Group {
     GArray *instances; // Hazard, the first few
     Hazard reversed;   // the first whose lines come the other way round, if any
     uint64_t count;
+    bool has_overflow; // it also counts all that come after MAX_GROUPS
     Cause cause;
     struct Group *folded_into;
 } Group;
@@ -61,7 +62,8 @@ static Group *find_group(Collector *collector, FindingKind kind, Hazard hazard)
         SiteId a = first_of(group).first->site, b = first_of(group).second->site;
         bool same_lines = (a == hazard.first->site && b == hazard.second->site) ||
                           (b == hazard.first->site && a == hazard.second->site);
-        if (same_lines || ++of_kind == MAX_GROUPS)
+        group->has_overflow |= !same_lines && ++of_kind == MAX_GROUPS;
+        if (same_lines || of_kind == MAX_GROUPS)
             return group;
     }
     Group *group = g_new(Group, 1);
@@ -155,7 +157,7 @@ static const char *verb_of(const Access *access)
                                                          [ACCESS_ALLOCATE] = "allocates",
                                                          [ACCESS_FREE] = "frees",
                                                          [ACCESS_WAITING_FREE] = "frees",
-                                                         [ACCESS_RETURN] = "returns, which ends"};
+                                                         [ACCESS_RETURN] = "returns, which frees"};
     return verbs[access->mode];
 }
 
@@ -240,8 +242,10 @@ static void add_folded(Words *words, Finding *finding, const Group *root, const 
 {
     g_autoptr(GString) list = g_string_new(NULL);
     guint count = 0;
+    bool has_overflow = false;
     for (guint i = 0; i < groups->len; i++) {
         Group *group = groups->pdata[i];
+        has_overflow |= group->has_overflow && root_of(group) == root;
         if (group == root || root_of(group) != root)
             continue;
         Hazard hazard = first_of(group);
@@ -252,6 +256,10 @@ static void add_folded(Words *words, Finding *finding, const Group *root, const 
                                    words_actor_at(words, hazard.first->node, hazard.first->site),
                                    words_actor_at(words, hazard.second->node, hazard.second->site));
     }
+    if (has_overflow)
+        finding_note(finding,
+                     "more than %d pairs of lines have this kind of mistake; the rest are not listed",
+                     MAX_GROUPS);
     if (count > MAX_ALSO_LISTED)
         g_string_append_printf(list, "; and %u more", count - MAX_ALSO_LISTED);
     if (count > 0)

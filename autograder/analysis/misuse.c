@@ -59,7 +59,8 @@ static void report_failure(Reporter *reporter, const Step *step)
 {
     static const FindingKind kinds[] = {[FAILURE_API] = FINDING_API_ERROR,
                                         [FAILURE_WRONG_DEVICE] = FINDING_WRONG_DEVICE,
-                                        [FAILURE_IN_CALLBACK] = FINDING_CALL_IN_CALLBACK};
+                                        [FAILURE_IN_CALLBACK] = FINDING_CALL_IN_CALLBACK,
+                                        [FAILURE_OUT_OF_BOUNDS] = FINDING_OUT_OF_BOUNDS};
     const Record *record = step->record;
     FindingKind kind = kinds[record->failure.kind];
     OpId op = record->failure.op;
@@ -73,7 +74,8 @@ static void report_failure(Reporter *reporter, const Step *step)
             : finding_new(kind, "%s fails with %s", subject, record_text(record));
     add_at_op(reporter, finding, step, op, words_format(reporter->words, "%s fails", subject));
     if (kind == FINDING_CALL_IN_CALLBACK)
-        finding_help(finding, "let the callback only signal the host, and make the call from a host thread");
+        finding_help(finding, "queue that work in the stream, before or after the callback; or let the "
+                              "callback signal a host thread");
     else if (kind == FINDING_WRONG_DEVICE && op != 0)
         finding_help(finding, "enable peer access on the kernel's device, or copy the data to that device");
     else if (kind == FINDING_WRONG_DEVICE)
@@ -230,18 +232,28 @@ static EventId awaited_event(const Record *record)
     return record->wait.target == WAIT_FOR_EVENT ? record->wait.id : 0;
 }
 
-// A loop's first rounds may wait for events that only later rounds have recorded. So a line is reported only
-// if it never waits for anything.
-static void report_empty_waits(Reporter *reporter, RecordKind kind, GHashTable *excused)
+// A loop's first rounds may wait for events that only later rounds record. That is no mistake if the event is
+// recorded at some time, and the line does wait for something at some time.
+static void report_empty_waits(Reporter *reporter, RecordKind kind, GHashTable *blamed)
 {
-    FOR_EACH_STEP (step, reporter->replay, kind) {
-        if (awaited_event(step->record) != 0 && step->bound[0] != 0)
-            g_hash_table_add(excused, GUINT_TO_POINTER(step->record->site));
+    const Replay *replay = reporter->replay;
+    g_autoptr(GHashTable) useful_lines = g_hash_table_new(NULL, NULL);
+    g_autofree bool *recorded = g_new0(bool, trace_count(replay->trace, RECORD_EVENT) + 1);
+    FOR_EACH_STEP (step, replay, RECORD_OP) {
+        recorded[step->record->op.event] |= step->record->op.kind == OP_RECORD_EVENT;
     }
-    FOR_EACH_STEP (step, reporter->replay, kind) {
+    FOR_EACH_STEP (step, replay, kind) {
+        if (awaited_event(step->record) != 0 && step->bound[0] != 0)
+            g_hash_table_add(useful_lines, GUINT_TO_POINTER(step->record->site));
+    }
+    FOR_EACH_STEP (step, replay, kind) {
         EventId event = awaited_event(step->record);
         SiteId site = step->record->site;
-        if (event == 0 || g_hash_table_contains(excused, GUINT_TO_POINTER(site)) ||
+        // A lab's smallest sizes leave some of a loop's events unused.
+        bool is_first_round = (recorded[event] || replay->scenarios->len > 0) &&
+                              g_hash_table_contains(useful_lines, GUINT_TO_POINTER(site));
+        if (event == 0 || step->bound[0] != 0 || is_first_round ||
+            g_hash_table_contains(blamed, GUINT_TO_POINTER(site)) ||
             is_repeat(reporter, FINDING_UNRECORDED_EVENT, step->node, site))
             continue;
         const char *name = words_event(reporter->words, event);

@@ -7,6 +7,8 @@
 // An operation is compared with this many before it. Work further apart could hardly overlap anyway.
 enum { WINDOW = 64 };
 
+#define ALL_LINES UINT32_MAX
+
 typedef struct {
     NodeId from;
     NodeId to;
@@ -17,8 +19,18 @@ typedef struct {
     GArray *needs;
     GArray *work;      // NodeId of what ought to be free to overlap
     GHashTable *timed; // nodes of the records and waits that serve to take a time
-    SiteId site;       // the line on trial
+    SiteId site;       // the line on trial, or ALL_LINES
 } Trial;
+
+static StreamId stream_of(const Replay *replay, NodeId node)
+{
+    return replay_op(replay, replay_op_of(replay, node))->op.stream;
+}
+
+static bool is_legacy(const Replay *replay, StreamId stream)
+{
+    return trace_get(replay->trace, RECORD_STREAM, stream)->stream.type == STREAM_LEGACY;
+}
 
 static bool is_wait(const Edge *edge)
 {
@@ -30,7 +42,10 @@ static bool is_wait(const Edge *edge)
 static bool is_on_trial(const Edge *edge, void *context)
 {
     const Trial *trial = context;
-    return edge->site == trial->site && is_wait(edge) &&
+    // Two lines that both use the default stream would part if each named its own.
+    bool in_legacy = edge->rule == RULE_STREAM && trial->site == ALL_LINES &&
+                     is_legacy(trial->replay, stream_of(trial->replay, edge->to));
+    return (edge->site == trial->site || trial->site == ALL_LINES) && (is_wait(edge) || in_legacy) &&
            !g_hash_table_contains(trial->timed, GUINT_TO_POINTER(edge->to));
 }
 
@@ -41,16 +56,11 @@ static void add_need(const Access *earlier, const Access *later, void *context)
         g_array_append_val(trial->needs, ((Need){earlier->node, later->node}));
 }
 
-static StreamId stream_of(const Replay *replay, NodeId node)
-{
-    return replay_op(replay, replay_op_of(replay, node))->op.stream;
-}
-
 // Copies and memsets in the default stream are set-up and clean-up, which nobody expects to overlap.
 static bool should_overlap(const Replay *replay, const Record *op)
 {
-    bool in_legacy = trace_get(replay->trace, RECORD_STREAM, op->op.stream)->stream.type == STREAM_LEGACY;
-    return op->op.kind == OP_KERNEL || (!in_legacy && (op->op.kind == OP_COPY || op->op.kind == OP_MEMSET));
+    return op->op.kind == OP_KERNEL ||
+           (!is_legacy(replay, op->op.stream) && (op->op.kind == OP_COPY || op->op.kind == OP_MEMSET));
 }
 
 // Of `waits`, sorted by node, the last that lies between the need's two ends. 0 if none does.
@@ -92,21 +102,53 @@ static GHashTable *needed_edges(Trial *trial, const GArray *waits)
     return kept;
 }
 
+static SiteId line_of(const Replay *replay, NodeId node)
+{
+    return replay_op(replay, replay_op_of(replay, node))->site;
+}
+
+static NodeId work_at(const Trial *trial, guint index)
+{
+    return g_array_index(trial->work, NodeId, index);
+}
+
+// A wait that only keeps a pipeline from running too far ahead leaves a later round of the same line to
+// overlap.
+static bool is_throttled(const Trial *trial, guint first, guint second)
+{
+    for (guint i = first + 1; i < second; i++)
+        if (line_of(trial->replay, work_at(trial, i)) == line_of(trial->replay, work_at(trial, first)) &&
+            overlap_is_possible(trial->replay, work_at(trial, i), work_at(trial, second)))
+            return true;
+    return false;
+}
+
+// Is it a loss worth a note that these two cannot overlap?
+static bool is_loss(const Trial *trial, guint first, guint second)
+{
+    const Replay *replay = trial->replay;
+    NodeId a = work_at(trial, first), b = work_at(trial, second);
+    if (stream_of(replay, a) == stream_of(replay, b) || !clocks_before(replay->order->likely, a, b) ||
+        is_throttled(trial, first, second))
+        return false;
+    if (trial->site == ALL_LINES)
+        return line_of(replay, a) == line_of(replay, b);
+    // Kernels in the default stream that the host then waits for are set-up, or a serial run to compare with.
+    return !is_legacy(replay, stream_of(replay, a)) || trial->site == line_of(replay, a);
+}
+
 // Returns how many operations the narrowed line would free, and the first pair.
 static uint64_t count_freed(Trial *trial, const GArray *waits, Need *pair)
 {
-    const Replay *replay = trial->replay;
     g_autoptr(GHashTable) kept = needed_edges(trial, waits);
     g_autoptr(Clocks) narrowed =
-        clocks_new(replay->order->graph, (EdgeChoice){STRENGTH_LIKELY, is_on_trial, trial, kept});
+        clocks_new(trial->replay->order->graph, (EdgeChoice){STRENGTH_LIKELY, is_on_trial, trial, kept});
     uint64_t freed = 0;
-    for (guint i = 0; i < trial->work->len; i++) {
-        NodeId b = g_array_index(trial->work, NodeId, i);
-        for (guint back = 1; back <= MIN(i, WINDOW); back++) {
-            NodeId a = g_array_index(trial->work, NodeId, i - back);
-            if (!clocks_before(narrowed, a, b) && clocks_before(replay->order->likely, a, b) &&
-                stream_of(replay, a) != stream_of(replay, b)) {
-                *pair = freed++ == 0 ? (Need){a, b} : *pair;
+    for (guint second = 0; second < trial->work->len; second++) {
+        for (guint first = second; first-- > second - MIN(second, WINDOW);) {
+            if (!clocks_before(narrowed, work_at(trial, first), work_at(trial, second)) &&
+                is_loss(trial, first, second)) {
+                *pair = freed++ == 0 ? (Need){work_at(trial, first), work_at(trial, second)} : *pair;
                 break;
             }
         }
@@ -114,8 +156,14 @@ static uint64_t count_freed(Trial *trial, const GArray *waits, Need *pair)
     return freed;
 }
 
+static void add_wait(GArray *waits, NodeId node)
+{
+    if (waits->len == 0 || g_array_index(waits, NodeId, waits->len - 1) != node)
+        g_array_append_val(waits, node);
+}
+
 // Line -> the nodes where it waits, in order. Only a wait with work before and after it can be at fault.
-static GTree *waits_by_line(const Trial *trial, GCompareDataFunc compare)
+static GTree *waits_by_line(const Trial *trial, GCompareDataFunc compare, GArray *all)
 {
     const Graph *graph = trial->replay->order->graph;
     GTree *lines = g_tree_new_full(compare, NULL, NULL, (GDestroyNotify)g_array_unref);
@@ -127,8 +175,9 @@ static GTree *waits_by_line(const Trial *trial, GCompareDataFunc compare)
         if (waits == NULL && edge->to <= g_array_index(trial->work, NodeId, trial->work->len - 1))
             g_tree_insert(lines, GUINT_TO_POINTER(edge->site),
                           waits = g_array_new(FALSE, FALSE, sizeof(NodeId)));
-        if (waits != NULL && (waits->len == 0 || g_array_index(waits, NodeId, waits->len - 1) != edge->to))
-            g_array_append_val(waits, edge->to);
+        if (waits != NULL)
+            add_wait(waits, edge->to);
+        add_wait(all, edge->to);
     }
     return lines;
 }
@@ -144,6 +193,24 @@ typedef struct {
     GPtrArray *findings;
 } Court;
 
+static void mention_other_waits(const Court *court, Finding *finding, Need pair)
+{
+    const Graph *graph = court->words->replay->order->graph;
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GString) lines = g_string_new(NULL);
+    for (NodeId node = pair.from + 1; node <= pair.to; node++) {
+        FOR_EACH_EDGE_INTO (edge, graph, node) {
+            if (is_on_trial(edge, court->trial) && edge->site != 0 &&
+                g_hash_table_add(seen, GUINT_TO_POINTER(edge->site))) {
+                words_locate(court->words, finding, node, edge->site, NULL);
+                g_string_append_printf(lines, "%s%s", lines->len > 0 ? ", " : "",
+                                       words_line(court->words, edge->site));
+            }
+        }
+    }
+    finding_note(finding, "changing one line is not enough; these wait between the two: %s", lines->str);
+}
+
 static gboolean try_line(gpointer site, gpointer waits, gpointer context)
 {
     const Court *court = context;
@@ -158,6 +225,8 @@ static gboolean try_line(gpointer site, gpointer waits, gpointer context)
             words_actor(words, pair.from), words_stream(words, stream_of(words->replay, pair.from)));
         Finding *finding = overlap_describe(words, pair.from, pair.to, court->trial->site, message);
         finding->count = freed;
+        if (court->trial->site == ALL_LINES)
+            mention_other_waits(court, finding, pair);
         words_file(words, court->findings, finding, pair.to);
     }
     return FALSE;
@@ -208,10 +277,15 @@ void overlap_report(Words *words, GPtrArray *findings)
     }
     if (!spans_streams(&trial))
         return;
-    g_autoptr(GTree) lines = waits_by_line(&trial, compare_sites);
+    g_autoptr(GArray) all_waits = g_array_new(FALSE, FALSE, sizeof(NodeId));
+    g_autoptr(GTree) lines = waits_by_line(&trial, compare_sites, all_waits);
     if (g_tree_nnodes(lines) == 0)
         return;
     conflicts_visit(replay, add_need, &trial);
     add_timing_needs(&trial);
-    g_tree_foreach(lines, try_line, &(Court){&trial, words, findings});
+    Court court = {&trial, words, findings};
+    guint before = findings->len;
+    g_tree_foreach(lines, try_line, &court);
+    if (findings->len == before && g_tree_nnodes(lines) > 1) // two waits in one loop may each hide the other
+        try_line(GUINT_TO_POINTER(ALL_LINES), all_waits, &court);
 }

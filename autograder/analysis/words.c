@@ -9,6 +9,10 @@ Words *words_new(const Replay *replay, Sources *sources)
 {
     Words *words = g_new(Words, 1);
     *words = (Words){replay, sources, g_string_chunk_new(4096), g_hash_table_new(NULL, NULL)};
+    for (SiteId site = 2; site <= trace_count(replay->trace, RECORD_SITE); site++)
+        words->has_several_files |= trace_get(replay->trace, RECORD_SITE, site)->name !=
+                                        trace_get(replay->trace, RECORD_SITE, 1)->name &&
+                                    replay->scenarios->len == 0;
     return words;
 }
 
@@ -65,9 +69,13 @@ const char *words_buffer(Words *words, uint64_t address, NodeId node, OpId op)
                            : names_of_host_memory(words, op, address);
     if (name != NULL)
         return name;
-    return buffer != NULL && buffer->site != 0
-               ? words_format(words, "the buffer from %s", words_line(words, buffer->site))
-               : "host memory";
+    if (buffer != NULL && buffer->site != 0)
+        return words_format(words, "the buffer from %s", words_line(words, buffer->site));
+    FOR_EACH_STEP (step, words->replay, RECORD_THREAD) {
+        if (address >= step->record->start.stack.start && address < step->record->start.stack.end)
+            return "a local variable";
+    }
+    return "host memory";
 }
 
 const char *words_bytes(Words *words, const RangeSet *bytes, NodeId node, OpId op)
@@ -100,7 +108,7 @@ static const Record *record_of(const Words *words, NodeId node)
 }
 
 // A lab's own calls have no line, or the last line of the student's function.
-static bool is_callers(const Words *words, NodeId node, SiteId id)
+bool words_is_callers(const Words *words, NodeId node, SiteId id)
 {
     const Record *site = trace_get(words->replay->trace, RECORD_SITE, id);
     return replay_scenario(words->replay, node) != NULL &&
@@ -110,7 +118,7 @@ static bool is_callers(const Words *words, NodeId node, SiteId id)
 const char *words_actor(Words *words, NodeId node)
 {
     const Record *record = record_of(words, node);
-    bool callers = is_callers(words, node, record->site);
+    bool callers = words_is_callers(words, node, record->site);
     if (replay_op_of(words->replay, node) == 0)
         return callers ? "the caller" : "the host";
     const char *owner = callers ? "the caller's" : "the";
@@ -142,8 +150,11 @@ const char *words_line(Words *words, SiteId id)
     const Record *site = trace_get(words->replay->trace, RECORD_SITE, id);
     if (site == NULL || site->place.role == SITE_BEFORE_CALL)
         return words->replay->scenarios->len > 0 ? "the start of your function" : "an unknown line";
-    return site->place.role == SITE_AFTER_RETURN ? "your function returns"
-                                                 : words_format(words, "line %u", site->place.line);
+    if (site->place.role == SITE_AFTER_RETURN)
+        return "your function returns";
+    g_autofree char *file = g_path_get_basename(trace_name(words->replay->trace, site));
+    return words_format(words, "line %u%s%s", site->place.line, words->has_several_files ? " of " : "",
+                        words->has_several_files ? file : "");
 }
 
 const char *words_line_of(Words *words, NodeId node)
@@ -154,8 +165,16 @@ const char *words_line_of(Words *words, NodeId node)
 const char *words_actor_at(Words *words, NodeId node, SiteId site)
 {
     const char *actor = words_actor(words, node);
-    return is_callers(words, node, site) ? actor
-                                         : words_format(words, "%s at %s", actor, words_line(words, site));
+    return words_is_callers(words, node, site)
+               ? actor
+               : words_format(words, "%s at %s", actor, words_line(words, site));
+}
+
+const char *words_naming(Words *words, const char *call, NodeId node, SiteId site)
+{
+    return words_is_callers(words, node, site)
+               ? words_format(words, "the caller's %s", call)
+               : words_format(words, "%s at %s", call, words_line(words, site));
 }
 
 Location *words_location(Words *words, SiteId id)
@@ -190,9 +209,9 @@ void words_locate(Words *words, Finding *finding, NodeId node, SiteId site, cons
     bool before_call = site == 0 && scenario != NULL;
     Location *location = words_location(words, before_call ? scenario->call_site : site);
     if (what != NULL) {
-        const char *when = !is_callers(words, node, site) ? ""
-                           : before_call                  ? "before the call, the caller's "
-                                                          : "after the return, the caller's ";
+        const char *when = !words_is_callers(words, node, site) ? ""
+                           : before_call                        ? "before the call, the caller's "
+                                                                : "after the return, the caller's ";
         location->where = g_strdup(where(words, node));
         location->what = g_strconcat(when, what, NULL);
     }

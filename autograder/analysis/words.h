@@ -11,12 +11,15 @@ typedef struct {
     Sources *sources;
     GStringChunk *strings;
     GHashTable *names; // record -> its object's name
+    bool has_several_files;
 } Words;
 
 Words *words_new(const Replay *replay, Sources *sources);
 void words_free(Words *words);
 
 G_GNUC_PRINTF(2, 3) const char *words_format(Words *words, const char *format, ...);
+
+bool words_is_callers(const Words *words, NodeId node, SiteId site); // is it the doing of a lab's own code?
 
 const char *words_stream(Words *words, StreamId stream); // "stream `copy`", "the default stream"
 const char *words_event(Words *words, EventId event);    // "`ready`"
@@ -33,6 +36,8 @@ const char *words_line(Words *words, SiteId site);    // "line 41", "the call of
 const char *words_line_of(Words *words, NodeId node); // the same for the call that made the node
 const char *words_actor_at(Words *words, NodeId node,
                            SiteId site); // "the copy at line 41", "the caller's copy"
+
+const char *words_naming(Words *words, const char *call, NodeId node, SiteId site); // the same for a call
 
 // Adds a line to a finding. With no `what`, the line is only mentioned.
 void words_locate(Words *words, Finding *finding, NodeId node, SiteId site, const char *what);

@@ -3,6 +3,7 @@
 #include "api/unsupported.h"
 #include "base/text.h"
 #include "host/sites.h"
+#include "runtime/callbacks.h"
 #include "runtime/scheduler.h"
 #include "runtime/stop.h"
 #include "trace/writer.h"
@@ -63,7 +64,7 @@ ApiScope api_enter(const char *call, const void *caller)
 
 void api_leave(ApiScope *scope)
 {
-    scheduler_let_callbacks_run();
+    callbacks_let_run();
     runtime_unlock();
     api.per_thread_caller = NULL;
     errno = scope->program_errno;

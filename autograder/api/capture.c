@@ -1,6 +1,7 @@
 #include "api/capture.h"
 
 #include "api/graphs.h"
+#include "api/versions.h"
 
 struct Capture {
     WorkGraph *graph;
@@ -199,15 +200,39 @@ cudaError_t cudaStreamEndCapture(cudaStream_t handle, cudaGraph_t *graph)
     RETURN_VALUE(graph, (cudaGraph_t)capture->graph);
 }
 
-cudaError_t cudaStreamIsCapturing(cudaStream_t handle, enum cudaStreamCaptureStatus *status)
+static cudaError_t capture_status(const Stream *stream, enum cudaStreamCaptureStatus *status)
 {
-    API_CALL_ON(stream, handle);
     const Capture *capture = stream->captured.capture;
     if (stream->type == STREAM_LEGACY && capture_on_device(stream->device, true) != NULL)
         return api_decline(cudaErrorStreamCaptureImplicit);
     RETURN_VALUE(status, capture == NULL    ? cudaStreamCaptureStatusNone
                          : capture->spoiled ? cudaStreamCaptureStatusInvalidated
                                             : cudaStreamCaptureStatusActive);
+}
+
+cudaError_t cudaStreamIsCapturing(cudaStream_t handle, enum cudaStreamCaptureStatus *status)
+{
+    API_CALL_ON(stream, handle);
+    return capture_status(stream, status);
+}
+
+cudaError_t cudaStreamGetCaptureInfo(cudaStream_t handle, enum cudaStreamCaptureStatus *status,
+                                     unsigned long long *id, cudaGraph_t *graph,
+                                     const cudaGraphNode_t **tails, EDGE_DATA_OUT size_t *count)
+{
+    API_CALL_ON(stream, handle);
+    if (HAS_EDGE_DATA)
+        api_unsupported("data on graph edges");
+    const CapturePoint *point = &stream->captured;
+    if (point->capture != NULL && id != NULL)
+        *id = (uintptr_t)point->capture;
+    if (point->capture != NULL && graph != NULL)
+        *graph = (cudaGraph_t)point->capture->graph;
+    if (point->capture != NULL && tails != NULL)
+        *tails = (const cudaGraphNode_t *)point->tails->pdata;
+    if (count != NULL)
+        *count = point->capture != NULL ? point->tails->len : 0;
+    return capture_status(stream, status);
 }
 
 cudaError_t cudaThreadExchangeStreamCaptureMode(enum cudaStreamCaptureMode *mode)

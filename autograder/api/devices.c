@@ -91,6 +91,16 @@ cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, in
     return cudaSuccess;
 }
 
+cudaError_t cudaDeviceGetPCIBusId(char *text, int size, int device)
+{
+    API_CALL;
+    REQUIRE(text != NULL && size > 0, cudaErrorInvalidValue, "there is no room for the text");
+    REQUIRE_DEVICE(device);
+    g_snprintf(text, size, "%04X:%02X:%02X.0", profile_get(cudaDevAttrPciDomainId),
+               profile_get(cudaDevAttrPciBusId), profile_get(cudaDevAttrPciDeviceId));
+    return cudaSuccess;
+}
+
 cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest)
 {
     API_CALL;

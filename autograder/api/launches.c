@@ -101,7 +101,7 @@ static cudaError_t describe(const void *function, dim3 grid, dim3 block, size_t 
         memcpy(packed + ptx->parameters[i].offset, arguments[i], ptx->parameters[i].size);
     *work =
         (Work){OP_KERNEL, .name = kernel->name,
-               .launch = {kernel, grid, block, shared_bytes, g_bytes_new_take(packed, ptx->argument_bytes),
+               .launch = {kernel, grid, block, shared_bytes, g_bytes_new_take(packed, ptx->argument_bytes), 0,
                           MAX(resident, 1), device_reach(api.device)}};
     return cudaSuccess;
 }
@@ -116,7 +116,7 @@ cudaError_t launch_describe(const struct cudaKernelNodeParams *parameters, Work 
 }
 
 static cudaError_t launch(const void *function, dim3 grid, dim3 block, void **arguments, size_t shared_bytes,
-                          cudaStream_t handle)
+                          cudaStream_t handle, int priority)
 {
     Stream *stream;
     TRY(stream_find(handle, &stream));
@@ -126,6 +126,7 @@ static cudaError_t launch(const void *function, dim3 grid, dim3 block, void **ar
                                   stream->device, api.device);
     g_auto(Work) work = {.kind = OP_MARKER};
     TRY(describe(function, grid, block, shared_bytes, arguments, &work));
+    work.launch.priority = CLAMP(priority, PROFILE_MOST_URGENT_PRIORITY, 0);
     return stream_submit(stream, work, NULL);
 }
 
@@ -137,7 +138,7 @@ cudaError_t cudaLaunchKernel(const void *function, dim3 grid, dim3 block, void *
     if (caller != NULL && api.per_thread_caller != NULL)
         api.per_thread_caller = caller;
     API_CALL_AS("the launch", caller != NULL ? caller : __builtin_return_address(0));
-    return launch(function, grid, block, arguments, shared_bytes, stream);
+    return launch(function, grid, block, arguments, shared_bytes, stream, 0);
 }
 
 // CUDA 13's stubs take this route. Our kernel handle is the host function itself.
@@ -155,12 +156,15 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *fu
 {
     API_CALL;
     REQUIRE_POINTER(config);
-    for (unsigned i = 0; i < config->numAttrs; i++)
-        if (config->attrs[i].id != cudaLaunchAttributeIgnore &&
-            config->attrs[i].id != cudaLaunchAttributePriority)
+    int priority = 0;
+    for (unsigned i = 0; i < config->numAttrs; i++) {
+        if (config->attrs[i].id == cudaLaunchAttributePriority)
+            priority = config->attrs[i].val.priority;
+        else if (config->attrs[i].id != cudaLaunchAttributeIgnore)
             api_unsupported("launch attributes other than the priority");
+    }
     return launch(function, config->gridDim, config->blockDim, arguments, config->dynamicSmemBytes,
-                  config->stream);
+                  config->stream, priority);
 }
 
 cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const void *function)

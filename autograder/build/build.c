@@ -18,8 +18,9 @@ enum { MAX_SOURCE_BYTES = 4 << 20, COMPILE_SECONDS = 300, MAX_MESSAGE_BYTES = 16
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 // Without these, gcc would inline some of libc's functions past our hooks.
+// Some releases of addr2line give DWARF 5 the wrong file names.
 #define HOST_FLAGS                                                                                           \
-    "-fPIC,-O0,-fsanitize=thread,-fno-builtin,-U_FORTIFY_SOURCE,-fno-omit-frame-pointer,-Wno-tsan"
+    "-fPIC,-O0,-fsanitize=thread,-fno-builtin,-U_FORTIFY_SOURCE,-fno-omit-frame-pointer,-Wno-tsan,-gdwarf-4"
 
 typedef struct {
     Workspace *workspace;

@@ -100,6 +100,9 @@ static void take_check_option(Options *options, int option, char *value)
         g_ptr_array_add(build->defines, (gpointer)matching(options, "-D", value,
                                                            "^[A-Za-z_]\\w*(\\([\\w, .]*\\))?(=.*)?$", "N=4"));
         break;
+    case 'O':
+    case 'l':
+    case 'g': break; // from a pasted nvcc line; a library that matters is named when it is missed
     case STANDARD: build->standard = matching(options, "-std", value, "^c\\+\\+\\d\\d$", "c++17"); break;
     case ARCHITECTURE:
         build->architecture =
@@ -173,7 +176,7 @@ Options options_parse(int argc, char **argv)
     options.command = command_named(&options, argv[argc > 0]);
     optind = 2;
     for (int at = optind, option;
-         at < argc && (option = getopt_long_only(argc, argv, "-:hI:D:", LONG_OPTIONS, NULL)) != -1;
+         at < argc && (option = getopt_long_only(argc, argv, "-:hI:D:O:l:g", LONG_OPTIONS, NULL)) != -1;
          at = optind)
         take_option(&options, option, argv[at]);
     for (int i = optind; i < argc; i++)

@@ -20,8 +20,10 @@ static bool releases(int order)
 }
 
 // The operation and its records happen under one lock, so an acquire follows only the releases that it saw.
-static HostThread *begin_atomic(void)
+static HostThread *begin_atomic(Effect effect)
 {
+    if (effect & STORES)
+        callbacks_park();
     HostThread *thread = runtime_is_concurrent() ? host_active : NULL;
     if (thread != NULL)
         runtime_lock();
@@ -50,7 +52,7 @@ static void end_atomic(HostThread *locked, const void *caller, const volatile vo
     uint##bits##_t __tsan_atomic##bits##_##name(volatile uint##bits##_t *object, uint##bits##_t value,       \
                                                 int order)                                                   \
     {                                                                                                        \
-        HostThread *locked = begin_atomic();                                                                 \
+        HostThread *locked = begin_atomic(UPDATES);                                                          \
         uint##bits##_t old = builtin(object, value, __ATOMIC_SEQ_CST);                                       \
         end_atomic(locked, CALLER, object, sizeof old, UPDATES, order);                                      \
         return old;                                                                                          \
@@ -60,7 +62,7 @@ static void end_atomic(HostThread *locked, const void *caller, const volatile vo
     bool __tsan_atomic##bits##_##name(volatile uint##bits##_t *object, uint##bits##_t *expected,             \
                                       uint##bits##_t value, int order, int failure_order)                    \
     {                                                                                                        \
-        HostThread *locked = begin_atomic();                                                                 \
+        HostThread *locked = begin_atomic(UPDATES);                                                          \
         bool swapped =                                                                                       \
             __atomic_compare_exchange_n(object, expected, value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST); \
         end_atomic(locked, CALLER, object, sizeof value, swapped ? UPDATES : LOADS,                          \
@@ -71,14 +73,14 @@ static void end_atomic(HostThread *locked, const void *caller, const volatile vo
 #define ATOMIC_HOOKS(bits)                                                                                   \
     uint##bits##_t __tsan_atomic##bits##_load(const volatile uint##bits##_t *object, int order)              \
     {                                                                                                        \
-        HostThread *locked = begin_atomic();                                                                 \
+        HostThread *locked = begin_atomic(LOADS);                                                            \
         uint##bits##_t value = __atomic_load_n(object, __ATOMIC_SEQ_CST);                                    \
         end_atomic(locked, CALLER, object, sizeof value, LOADS, order);                                      \
         return value;                                                                                        \
     }                                                                                                        \
     void __tsan_atomic##bits##_store(volatile uint##bits##_t *object, uint##bits##_t value, int order)       \
     {                                                                                                        \
-        HostThread *locked = begin_atomic();                                                                 \
+        HostThread *locked = begin_atomic(STORES);                                                           \
         __atomic_store_n(object, value, __ATOMIC_SEQ_CST);                                                   \
         end_atomic(locked, CALLER, object, sizeof value, STORES, order);                                     \
     }                                                                                                        \

@@ -2,28 +2,30 @@
 #pragma once
 
 #include "host/accesses.h"
+#include "runtime/callbacks.h"
 
 #include <dlfcn.h>
 
 #define CALLER __builtin_return_address(0)
 
 // The library's own version of a function that we stand in for.
-#define REAL(name)                                                                                           \
+#define REAL(name) REAL_AS(name, #name)
+#define REAL_AS(name, symbol)                                                                                \
     ({                                                                                                       \
         static __typeof__(&(name)) real_;                                                                    \
         if (real_ == NULL)                                                                                   \
-            real_ = (__typeof__(&(name)))dlsym(RTLD_NEXT, #name);                                            \
+            real_ = (__typeof__(&(name)))dlsym(RTLD_NEXT, symbol);                                           \
         real_;                                                                                               \
     })
 
 #define NOTE_READ(address, size) accesses_note(CALLER, address, size, ACCESS_READ)
 #define NOTE_WRITE(address, size) accesses_note(CALLER, address, size, ACCESS_WRITE)
 
-// Makes a call that may block for ever, and lets the scheduler and the watchdog know.
+// Makes a call that may block for ever, and lets callbacks and the watchdog know.
 #define BLOCKING(call)                                                                                       \
     ({                                                                                                       \
-        scheduler_note_blocked(true);                                                                        \
+        callbacks_note_blocked(true);                                                                        \
         int result_ = call;                                                                                  \
-        scheduler_note_blocked(false);                                                                       \
+        callbacks_note_blocked(false);                                                                       \
         result_;                                                                                             \
     })

@@ -43,6 +43,8 @@ void __tsan_init(void)
 
 void __tsan_func_entry(void *return_address)
 {
+    if (host_active == NULL && host_self != NULL && host_self->is_ending)
+        host_active = host_self;
     HostThread *thread = host_active;
     if (thread == NULL) {
         if (host_self == NULL)
@@ -81,6 +83,9 @@ void __tsan_func_exit(void)
             release_frame(thread, CALLER, __builtin_frame_address(0));
         thread->context = frame->outer_context;
     }
-    if (--thread->depth == 0)
-        thread->last_return = CALLER;
+    if (--thread->depth > 0)
+        return;
+    thread->last_return = CALLER;
+    if (thread->is_ending)
+        host_active = NULL;
 }

@@ -2,7 +2,6 @@
 #include "hooks/hooks.h"
 
 #include "runtime/runtime.h"
-#include "runtime/scheduler.h"
 
 #include <semaphore.h>
 
@@ -19,12 +18,14 @@ static int acquired_unless(int error, const volatile void *object, const void *c
 #define LOCK_HOOKS(type, lock, try_lock)                                                                     \
     int try_lock(type *object) /* NOLINT(bugprone-macro-parentheses) */                                      \
     {                                                                                                        \
+        callbacks_park();                                                                                    \
         return acquired_unless(REAL(try_lock)(object), object, CALLER);                                      \
     }                                                                                                        \
     int lock(type *object) /* NOLINT(bugprone-macro-parentheses) */                                          \
     {                                                                                                        \
         if (host_active == NULL)                                                                             \
             return REAL(lock)(object);                                                                       \
+        callbacks_park();                                                                                    \
         return acquired_unless(REAL(try_lock)(object) == 0 ? 0 : BLOCKING(REAL(lock)(object)), object,       \
                                CALLER);                                                                      \
     }
@@ -33,7 +34,9 @@ static int acquired_unless(int error, const volatile void *object, const void *c
     int unlock(type *object) /* NOLINT(bugprone-macro-parentheses) */                                        \
     {                                                                                                        \
         RELEASE(object);                                                                                     \
-        return REAL(unlock)(object);                                                                         \
+        int error = REAL(unlock)(object);                                                                    \
+        callbacks_give_way();                                                                                \
+        return error;                                                                                        \
     }
 
 LOCK_HOOKS(pthread_mutex_t, pthread_mutex_lock, pthread_mutex_trylock)
@@ -46,6 +49,7 @@ UNLOCK_HOOK(pthread_rwlock_t, pthread_rwlock_unlock)
 
 int pthread_mutex_timedlock(pthread_mutex_t *mutex, const struct timespec *deadline)
 {
+    callbacks_note_timed_wait();
     return acquired_unless(REAL(pthread_mutex_timedlock)(mutex, deadline), mutex, CALLER);
 }
 
@@ -70,6 +74,7 @@ int pthread_cond_wait(pthread_cond_t *condition, pthread_mutex_t *mutex)
 
 int pthread_cond_timedwait(pthread_cond_t *condition, pthread_mutex_t *mutex, const struct timespec *deadline)
 {
+    callbacks_note_timed_wait();
     RETURN_AFTER_RELOCKING(mutex, REAL_CONDITION(pthread_cond_timedwait)(condition, mutex, deadline));
 }
 
@@ -77,6 +82,7 @@ int pthread_cond_timedwait(pthread_cond_t *condition, pthread_mutex_t *mutex, co
 int pthread_cond_clockwait(pthread_cond_t *condition, pthread_mutex_t *mutex, clockid_t clock,
                            const struct timespec *deadline)
 {
+    callbacks_note_timed_wait();
     RETURN_AFTER_RELOCKING(mutex, REAL(pthread_cond_clockwait)(condition, mutex, clock, deadline));
 }
 #endif
@@ -107,11 +113,13 @@ int sem_wait(sem_t *semaphore)
 
 int sem_trywait(sem_t *semaphore)
 {
+    callbacks_note_timed_wait();
     return waited_unless(REAL(sem_trywait)(semaphore), semaphore, CALLER);
 }
 
 int sem_timedwait(sem_t *semaphore, const struct timespec *deadline)
 {
+    callbacks_note_timed_wait();
     return waited_unless(REAL(sem_timedwait)(semaphore, deadline), semaphore, CALLER);
 }
 

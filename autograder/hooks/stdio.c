@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { MAX_FORMAT_ARGUMENTS = 3 }; // of one conversion: width, precision and value
 
@@ -49,7 +48,7 @@ static void note_format(const void *caller, const char *format, va_list argument
     va_copy(rest, arguments);
     for (const char *at = REAL(strchr)(format, '%'); at != NULL; at = REAL(strchr)(at, '%')) {
         char conversion[32] = {0};
-        size_t length = 1 + strspn(at + 1, "#0-+ '.*123456789hlLqjzt");
+        size_t length = 1 + REAL(strspn)(at + 1, "#0-+ '.*123456789hlLqjzt");
         if (at[length] == '\0' || at[length] == '$' || ++length >= sizeof conversion)
             break;
         REAL(memcpy)(conversion, at, length);
@@ -153,17 +152,4 @@ size_t fwrite(const void *from, size_t size, size_t count, FILE *file)
 {
     NOTE_READ(from, size * count);
     return REAL(fwrite)(from, size, count, file);
-}
-
-ssize_t read(int fd, void *to, size_t size)
-{
-    ssize_t done = REAL(read)(fd, to, size);
-    NOTE_WRITE(to, MAX(done, 0));
-    return done;
-}
-
-ssize_t write(int fd, const void *from, size_t size)
-{
-    NOTE_READ(from, size);
-    return REAL(write)(fd, from, size);
 }

@@ -152,6 +152,41 @@ char *strdup(const char *text)
     return REAL(strdup)(text);
 }
 
+char *strndup(const char *text, size_t limit)
+{
+    IN_PROGRAM(NOTE_READ(text, at_most(text, limit)));
+    return REAL(strndup)(text, limit);
+}
+
+size_t strspn(const char *text, const char *letters)
+{
+    size_t length = REAL(strspn)(text, letters);
+    NOTE_READ(text, length + 1);
+    return length;
+}
+
+size_t strcspn(const char *text, const char *letters)
+{
+    size_t length = REAL(strcspn)(text, letters);
+    NOTE_READ(text, length + 1);
+    return length;
+}
+
+char *strtok(char *text, const char *separators)
+{
+    char *token = REAL(strtok)(text, separators);
+    if (token != NULL)
+        IN_PROGRAM(NOTE_READ(token, with_terminator(token)));
+    return token;
+}
+
+// It reads at least as far as strcmp.
+int strcasecmp(const char *a, const char *b)
+{
+    IN_PROGRAM(size_t size = compared_bytes(a, b, SIZE_MAX); NOTE_READ(a, size); NOTE_READ(b, size));
+    return REAL(strcasecmp)(a, b);
+}
+
 void qsort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
 {
     if (count > 1)

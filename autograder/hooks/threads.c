@@ -2,7 +2,6 @@
 #include "hooks/hooks.h"
 
 #include "runtime/runtime.h"
-#include "runtime/scheduler.h"
 #include "runtime/stop.h"
 
 #include <limits.h>
@@ -22,8 +21,16 @@ static void end_thread(void *rounds)
         pthread_setspecific(end_key, GINT_TO_POINTER(GPOINTER_TO_INT(rounds) + 1));
         return;
     }
+    host_active = host_self;
     runtime_sync(SYNC_RELEASE, (uint64_t)pthread_self(), 0, NULL);
     runtime_end_thread();
+}
+
+static void leave_routine(G_GNUC_UNUSED void *unused)
+{
+    host_active = NULL;
+    host_self->depth = 0;
+    host_self->is_ending = true;
 }
 
 static void *start_thread(void *data)
@@ -35,7 +42,11 @@ static void *start_thread(void *data)
     pthread_setspecific(end_key, GINT_TO_POINTER(1));
     host_active = thread;
     runtime_sync(SYNC_ACQUIRE, (uintptr_t)data, 0, NULL);
-    return start.routine(start.argument);
+    void *result;
+    pthread_cleanup_push(leave_routine, NULL);
+    result = start.routine(start.argument);
+    pthread_cleanup_pop(true);
+    return result;
 }
 
 static void create_end_key(void)
@@ -51,6 +62,7 @@ int pthread_create(pthread_t *handle, const pthread_attr_t *attributes, void *(*
     Start *start = g_new(Start, 1); // never freed: its address names this start
     *start = (Start){routine, argument};
     runtime_become_concurrent();
+    runtime.unjoined_threads++;
     runtime_sync(SYNC_RELEASE, (uintptr_t)start, 0, CALLER);
     INSIDE_KIT;
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -61,6 +73,7 @@ int pthread_create(pthread_t *handle, const pthread_attr_t *attributes, void *(*
 int pthread_join(pthread_t handle, void **result)
 {
     int error = BLOCKING(REAL(pthread_join)(handle, result));
+    runtime.unjoined_threads -= error == 0 && host_active != NULL;
     if (error == 0)
         runtime_sync(SYNC_ACQUIRE, (uint64_t)handle, 0, CALLER);
     return error;

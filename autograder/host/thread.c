@@ -21,10 +21,9 @@ static Range own_stack(void)
     return (Range){(uintptr_t)lowest, (uintptr_t)lowest + size};
 }
 
-HostThread *host_thread_adopt(ThreadId id)
+HostThread *host_thread_adopt(void)
 {
     HostThread *thread = host_self = g_new0(HostThread, 1);
-    thread->id = id;
     thread->handle = pthread_self();
     thread->task = (pid_t)syscall(SYS_gettid);
     thread->stack = own_stack();

@@ -38,6 +38,7 @@ typedef struct {
     pid_t task;
     Range stack;
     bool is_callback;
+    bool is_ending;      // its routine is over, so only the program's own destructors are still watched
     atomic_bool waiting; // blocked with no time limit
     bool has_waited;     // for the device, since it last submitted work
     int64_t cpu_ns;      // when the watchdog last looked
@@ -65,7 +66,7 @@ extern _Thread_local HostThread *host_self;
 extern _Thread_local HostThread *host_active;
 
 // Watches the calling thread. It starts inside the kit: set host_active to hand it to the program.
-HostThread *host_thread_adopt(ThreadId id);
+HostThread *host_thread_adopt(void);
 void host_thread_drop(void);
 
 // The watchdog looks only at listed threads. The callback thread is listed while it runs a callback.

@@ -183,6 +183,10 @@ static void gather_stream_item(Gather *gather, const Record *record)
     const StreamState *stream = stream_state(gather->order, record->op.stream);
     const DeviceState *device = &gather->order->state->devices[stream->device];
     gather_history(gather, &stream->items, RULE_STREAM, record->site);
+    // A wait for an event never recorded does nothing, so it is no barrier and waits at none.
+    if (record->op.kind == OP_WAIT_EVENT &&
+        order_event_record(gather->order, record->op.event, gather->call) == 0)
+        return;
     if (stream->type == STREAM_LEGACY)
         gather_device(gather, stream->device, BLOCKING_STREAMS, RULE_BARRIER, record->site);
     else if (stream->type != STREAM_NON_BLOCKING)

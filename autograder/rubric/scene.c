@@ -120,6 +120,9 @@ void expect_floats(const char *name, const float *expected)
 
 RangeSet scene_footprint(OpId op, bool writes)
 {
+    // An upload from pageable memory reads its source in the stage just before it.
+    if (!writes && op > 1 && replay_op(scene.replay, op - 1)->op.kind == OP_STAGE)
+        op--;
     RangeSet bytes = {0};
     guint count;
     const Access *accesses = replay_accesses(scene.replay, order_op(scene.replay->order, op)->start, &count);
@@ -208,8 +211,9 @@ void expect_no_failed_call(void)
          *kind != RECORD_KIND_COUNT; kind++) {
         FOR_EACH_STEP (step, scene.replay, *kind) {
             if (step->record->thread != 0 && scene_holds(step->node))
-                ck_abort_msg("%s at %s fails; see below", trace_name(scene.replay->trace, step->record),
-                             words_line(scene.words, step->record->site));
+                ck_abort_msg("%s fails; see below",
+                             words_naming(scene.words, trace_name(scene.replay->trace, step->record),
+                                          step->node, step->record->site));
         }
     }
 }

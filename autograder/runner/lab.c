@@ -216,6 +216,8 @@ void scenario_returned(void)
     api.device = 0;
     if (capture_in_progress() && !called_in_capture)
         stop_program(STOP_FAULT, host_self->context, "it returned in the middle of a stream capture");
+    if (runtime.unjoined_threads > 0) // it could go on into the next scenario
+        stop_program(STOP_FAULT, host_self->context, "it returned without joining a thread that it started");
     scenario_note("return", NULL, 0);
 }
 

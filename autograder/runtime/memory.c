@@ -2,10 +2,10 @@
 
 #include "base/range_map.h"
 #include "host/accesses.h"
+#include "runtime/callbacks.h"
 #include "runtime/limits.h"
 #include "runtime/profile.h"
 #include "runtime/runtime.h"
-#include "runtime/scheduler.h"
 #include "runtime/stop.h"
 #include "trace/writer.h"
 
@@ -89,7 +89,7 @@ static void release(Allocation *allocation)
 // Gives back the oldest freed allocations, until at most a `share` of the quarantine is in use.
 static void shrink_quarantine(double share, guint keep)
 {
-    if (!scheduler_is_idle())
+    if (callbacks_running() != NULL)
         return;
     runtime.backend->drain();
     while (quarantine.length > keep &&

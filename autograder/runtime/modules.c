@@ -158,6 +158,9 @@ static void assemble_module(Module *module)
     runtime.backend_busy++;
     module->cubin = assemble(module->text, MAX(needed, present), runtime.grading, &module->assembler_report);
     runtime.backend_busy--;
+    if (module->cubin == NULL && strstr(module->assembler_report, "Unresolved extern") != NULL)
+        stop_program(STOP_LIMIT, 0, "the kit does not link device code across files (-rdc): %s",
+                     first_error(module->assembler_report));
     if (module->cubin == NULL)
         stop_program(STOP_NOT_BUILT, 0, "ptxas rejects the device code: %s",
                      first_error(module->assembler_report));

@@ -2,8 +2,8 @@
 
 #include "host/accesses.h"
 #include "host/sites.h"
+#include "runtime/callbacks.h"
 #include "runtime/limits.h"
-#include "runtime/scheduler.h"
 #include "runtime/stop.h"
 #include "trace/writer.h"
 
@@ -92,7 +92,8 @@ uint32_t runtime_introduce(Record record, const void *payload)
 HostThread *runtime_begin_thread(void)
 {
     runtime_lock();
-    HostThread *thread = host_thread_adopt(runtime_introduce((Record){.kind = RECORD_THREAD}, NULL));
+    HostThread *thread = host_thread_adopt();
+    thread->id = runtime_introduce((Record){RECORD_THREAD, .start.stack = thread->stack}, NULL);
     runtime_unlock();
     host_thread_list(thread, true);
     stop_watch_thread();
@@ -123,6 +124,7 @@ void runtime_sync_locked(SyncKind kind, uint64_t object, uint32_t value, const v
 {
     INSIDE_KIT;
     if (kind == SYNC_ACQUIRE) {
+        callbacks_note_acquire();
         if (last_acquire.object == object && last_acquire.releases == releases &&
             last_acquire.thread == host_self->id)
             return;
@@ -130,7 +132,8 @@ void runtime_sync_locked(SyncKind kind, uint64_t object, uint32_t value, const v
         last_acquire.object = object;
         last_acquire.releases = releases;
     } else if (kind == SYNC_SEMAPHORE_WAIT) {
-        scheduler_let_callbacks_run(); // any callback that could have posted first must be on record
+        callbacks_need_all(); // any that could have posted first must be on record
+        callbacks_let_run();
     } else {
         releases++;
         host_self->shares++;

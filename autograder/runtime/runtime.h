@@ -12,6 +12,7 @@ typedef struct {
     const Backend *backend;
     Order *order;
     atomic_uint exercise;
+    atomic_int unjoined_threads;
     atomic_int backend_busy; // the kit is computing or waiting for the GPU, on the program's behalf
 } Runtime;
 

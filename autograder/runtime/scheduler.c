@@ -1,6 +1,7 @@
 #include "runtime/scheduler.h"
 
 #include "host/accesses.h"
+#include "runtime/callbacks.h"
 #include "runtime/runtime.h"
 #include "runtime/stop.h"
 #include "trace/writer.h"
@@ -8,16 +9,12 @@
 enum {
     POLLS_BEFORE_READY = 3,
     POLLS_WHILE_SUBMITTING = 64, // a loop that submits between its polls gets an answer too, in the end
-    CALLBACK_GRACE_US = 200 * 1000,
     BLOCKED_POLL_US = 1000,
     EXIT_GRACE_US = 5 * 1000 * 1000,
 };
 
 static GHashTable *unstarted; // OpId -> Task
 static guint started_nodes;
-static GQueue callbacks; // Task; the head is running
-static HostThread *callback_thread;
-static bool callback_overdue;
 static _Atomic cudaError_t device_error;
 static cudaError_t sticky_error;
 
@@ -59,6 +56,8 @@ static void start_task(const Task *task)
     runtime.backend_busy--;
 }
 
+static void run_callback(Task *task);
+
 static void start_settled_tasks(void)
 {
     const Graph *graph = runtime.order->graph;
@@ -70,8 +69,7 @@ static void start_settled_tasks(void)
         g_hash_table_remove(unstarted, GUINT_TO_POINTER(task->op));
         task->after = ops_before(node);
         if (task->work.kind == OP_CALLBACK) {
-            g_queue_push_tail(&callbacks, task);
-            runtime_wake();
+            callbacks_add(task, run_callback);
         } else {
             start_task(task);
             free_task(task);
@@ -102,45 +100,8 @@ static void run_callback(Task *task)
     runtime_lock();
     start_task(task); // the back end only notes the time
     runtime_record((Record){.kind = RECORD_THREAD_END}, NULL);
+    free_task(task);
     start_settled_tasks();
-}
-
-static gpointer serve_callbacks(G_GNUC_UNUSED gpointer unused)
-{
-    host_thread_adopt(0)->is_callback = true;
-    stop_watch_thread();
-    runtime_lock();
-    callback_thread = host_self;
-    for (;;) {
-        while (g_queue_is_empty(&callbacks))
-            runtime_wait(0);
-        run_callback(g_queue_peek_head(&callbacks));
-        free_task(g_queue_pop_head(&callbacks));
-        callback_overdue = false;
-        runtime_wake();
-    }
-    return NULL;
-}
-
-void scheduler_let_callbacks_run(void)
-{
-    while (!host_self->is_callback && !g_queue_is_empty(&callbacks) && !callback_overdue &&
-           !(callback_thread != NULL && callback_thread->waiting))
-        if (!runtime_wait(g_get_monotonic_time() + CALLBACK_GRACE_US))
-            callback_overdue = !g_queue_is_empty(&callbacks);
-}
-
-void scheduler_note_blocked(bool blocked)
-{
-    HostThread *thread = host_active;
-    if (thread == NULL)
-        return;
-    thread->waiting = blocked;
-    if (blocked && thread->is_callback) {
-        runtime_lock();
-        runtime_wake();
-        runtime_unlock();
-    }
 }
 
 static void note_rows(OpId op, SiteId site, Rows rows, AccessMode mode)
@@ -169,13 +130,11 @@ static void note_footprint(OpId op, const Work *work)
 
 OpId scheduler_submit(const Work *work, Placement placement)
 {
-    static GThread *server;
     if (unstarted == NULL)
         unstarted = g_hash_table_new(NULL, NULL);
-    if (work->kind == OP_CALLBACK && server == NULL) {
+    if (work->kind == OP_CALLBACK)
         runtime_become_concurrent();
-        server = g_thread_new("callbacks", serve_callbacks, NULL);
-    }
+    callbacks_note_submission();
     if (polls != NULL && polls_since_success < POLLS_WHILE_SUBMITTING)
         g_hash_table_remove_all(polls);
     host_self->shares++;
@@ -206,8 +165,10 @@ cudaError_t scheduler_wait(WaitTarget target, uint32_t id, WaitKind kind, SiteId
 {
     NodeId node = runtime_record(wait_record(RECORD_WAIT, target, id, kind, site, call), NULL);
     host_self->waiting = true;
-    while (!graph_node(runtime.order->graph, node)->settled)
+    while (!graph_node(runtime.order->graph, node)->settled) {
+        callbacks_need_next();
         runtime_wait(0);
+    }
     host_self->waiting = false;
     host_self->has_waited = true;
     g_autoptr(GArray) ops = ops_before(node);
@@ -246,10 +207,12 @@ cudaError_t scheduler_poll(WaitTarget target, uint32_t id, SiteId site, const ch
     } else if (progress != WORK_DONE) {
         g_hash_table_insert(polls, key, GUINT_TO_POINTER(asked + 1));
         polls_since_success++;
-        if (asked < POLLS_BEFORE_READY)
+        if (asked < POLLS_BEFORE_READY) {
             runtime_record(poll, NULL);
-        else
+        } else {
+            callbacks_need_next();
             runtime_wait(g_get_monotonic_time() + BLOCKED_POLL_US);
+        }
         return cudaErrorNotReady;
     }
     return scheduler_wait(target, id, WAIT_POLLED, site, call);
@@ -258,18 +221,14 @@ cudaError_t scheduler_poll(WaitTarget target, uint32_t id, SiteId site, const ch
 void scheduler_finish_all(void)
 {
     gint64 deadline = g_get_monotonic_time() + EXIT_GRACE_US;
-    while (!g_queue_is_empty(&callbacks) && !host_self->is_callback)
+    callbacks_need_all();
+    while (callbacks_running() != NULL && !host_self->is_callback)
         if (!runtime_wait(deadline))
-            stop_program(STOP_FAULT, ((Task *)g_queue_peek_head(&callbacks))->work.site,
+            stop_program(STOP_FAULT, callbacks_running()->work.site,
                          "it ended while this callback was still running, and the callback did not return");
     runtime.backend_busy++;
     runtime.backend->drain();
     runtime.backend_busy--;
-}
-
-bool scheduler_is_idle(void)
-{
-    return g_queue_is_empty(&callbacks);
 }
 
 void scheduler_fail_device(cudaError_t error)

@@ -1,8 +1,5 @@
 // Hands each operation to the back end as soon as all that it waits for has been handed over.
-//
-// Only a callback can hold work back. Callbacks run one at a time on a thread of ours, and the host pauses to
-// let each finish, so that runs repeat exactly. It goes on if the callback blocks or takes long.
-// Call these with the runtime's lock, unless noted.
+// Only a callback can hold work back. Call these with the runtime's lock, unless noted.
 #pragma once
 
 #include "runtime/work.h"
@@ -24,12 +21,7 @@ cudaError_t scheduler_wait(WaitTarget target, uint32_t id, WaitKind kind, SiteId
 // A query. It is not ready unless completion is already promised, until the thread has asked a few times.
 cudaError_t scheduler_poll(WaitTarget target, uint32_t id, SiteId site, const char *call);
 
-void scheduler_let_callbacks_run(void);
 void scheduler_finish_all(void);
-bool scheduler_is_idle(void); // no operation is being held back
-
-// Without the lock: the calling thread enters or leaves a wait for another thread.
-void scheduler_note_blocked(bool blocked);
 
 // From any thread: a kernel has failed for good. The program hears of it at its next wait.
 void scheduler_fail_device(cudaError_t error);

@@ -194,7 +194,9 @@ static void report_status(const KernelRun *run, const PtxResult *result)
                                        " million steps in all: it loops without end, waits for other work, "
                                        "or needs a smaller input",
                      name, (steps_spent + 500000) / 1000000);
-    default: fail_kernel(run, FAILURE_API, site, errors[result->status], "stopped: %s", result->detail);
+    default:
+        fail_kernel(run, result->status == PTX_BAD_ADDRESS ? FAILURE_OUT_OF_BOUNDS : FAILURE_API, site,
+                    errors[result->status], "stopped: %s", result->detail);
     }
 }
 
@@ -213,7 +215,7 @@ static void report(const KernelRun *run, const PtxResult *result)
     const Launch *launch = &run->work->launch;
     uint64_t blocks = (uint64_t)launch->grid.x * launch->grid.y * launch->grid.z;
     trace_write(&(Record){RECORD_COST, .cost = {run->op, launch->blocks_per_multiprocessor, blocks,
-                                                result->longest_block_ns}},
+                                                result->longest_block_ns, launch->priority}},
                 NULL);
     if (result->strays.count > 0)
         report_strays(run, &result->strays);

@@ -117,7 +117,13 @@ typedef enum {
     ACCESS_MODE_COUNT
 } AccessMode;
 
-typedef enum { FAILURE_API, FAILURE_WRONG_DEVICE, FAILURE_IN_CALLBACK, FAILURE_KIND_COUNT } FailureKind;
+typedef enum {
+    FAILURE_API,
+    FAILURE_WRONG_DEVICE,
+    FAILURE_IN_CALLBACK,
+    FAILURE_OUT_OF_BOUNDS,
+    FAILURE_KIND_COUNT
+} FailureKind;
 
 typedef enum {
     STOP_FINISHED,
@@ -145,6 +151,7 @@ typedef struct {
         } backend;
         struct {
             OpId callback; // or 0 for a real thread
+            Range stack;
         } start;
         struct {
             uint64_t slot; // the variable that took the handle, which tells an array's elements apart
@@ -201,6 +208,7 @@ typedef struct {
             uint32_t blocks_per_multiprocessor;
             uint64_t blocks;
             uint64_t block_ns; // of the slowest
+            int32_t priority;  // 0 leaves it to the stream
         } cost;
         struct {
             uint32_t kind; // FailureKind
