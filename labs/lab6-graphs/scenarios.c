@@ -175,4 +175,5 @@ static void run_scratches(void)
     at_each_size(run_share_scratch);
 }
 
-void (*const lab_exercises[])(void) = {run_predict, run_replays, run_captures, run_sweeps, run_builds, run_scratches, NULL};
+void (*const lab_exercises[])(void) = {run_predict, run_replays,   run_captures, run_sweeps,
+                                       run_builds,  run_scratches, NULL};

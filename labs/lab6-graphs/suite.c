@@ -101,7 +101,8 @@ START_TEST(diffused_output_is_right)
 {
     Ops uploads = ops_writing(ops_reading(students_work(), "h_in"), "d_data");
     if (count_launches(uploads) > 1)
-        ck_abort_msg("%s is in the graph, so every round starts again from h_in", op_text(uploads.ids[uploads.count - 1]));
+        ck_abort_msg("%s is in the graph, so every round starts again from h_in",
+                     op_text(uploads.ids[uploads.count - 1]));
 
     Input in = input("h_in");
     float *data = floats(in.n), *spare = floats(in.n);
@@ -134,7 +135,8 @@ static Ops nodes_writing(const char *buffer)
 static void expect_graph_left_to_caller(void)
 {
     expect_in_graph(students_work());
-    ck_assert_msg(calls_to("cudaGraphLaunch") == 0, "your function launches the graph; leave that to the caller");
+    ck_assert_msg(calls_to("cudaGraphLaunch") == 0,
+                  "your function launches the graph; leave that to the caller");
     ck_assert_msg(*(const bool *)noted("has graph", sizeof(bool)), "your function returns no graph");
 }
 
@@ -196,11 +198,15 @@ static void expect_fresh_arguments(size_t row, size_t n)
 {
     size_t bytes = n * sizeof(float);
     RangeSet written = ops_footprint(students_work(), "d_out", true);
-    ck_assert_msg(ranges_touch(&written, (Range){row * bytes, (row + 1) * bytes}),
-                  "nothing writes row %zu of d_out; a node keeps its pointers until the executable graph is updated", row);
+    ck_assert_msg(
+        ranges_touch(&written, (Range){row * bytes, (row + 1) * bytes}),
+        "nothing writes row %zu of d_out; a node keeps its pointers until the executable graph is updated",
+        row);
     const float *out = input("d_out").values;
     ck_assert_msg(isnan(out[0]) || memcmp(out, out + row * n, bytes) != 0,
-                  "row %zu of d_out is the same as row 0; a node keeps its factor until the executable graph is updated", row);
+                  "row %zu of d_out is the same as row 0; a node keeps its factor until the executable graph "
+                  "is updated",
+                  row);
 }
 
 START_TEST(rows_are_right)

@@ -117,7 +117,8 @@ static void compare(const char *title, void (*plain)(void), void (*yours)(void),
     printf("  Yours is %.2f times as fast.\n\n", serial / time);
 }
 
-static void compare_graph(const char *title, void (*plain)(void), cudaGraphExec_t yours, float *result, int count)
+static void compare_graph(const char *title, void (*plain)(void), cudaGraphExec_t yours, float *result,
+                          int count)
 {
     timing_require(yours != NULL, title);
     exec = yours;

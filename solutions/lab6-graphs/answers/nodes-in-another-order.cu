@@ -1,0 +1,46 @@
+// The nodes are added in another order, with an empty node as the join and some edges to spare.
+// exercise: 5
+#include "lab6.h"
+
+// Adds a kernel with a thread for each of n elements, behind `count` other nodes.
+static cudaGraphNode_t add_kernel(cudaGraph_t graph, const cudaGraphNode_t *after, size_t count, void *kernel,
+                                  void **arguments, int n)
+{
+    cudaKernelNodeParams launch = {};
+    launch.func = kernel;
+    launch.gridDim = dim3(blocks_for(n));
+    launch.blockDim = dim3(THREADS);
+    launch.kernelParams = arguments;
+    cudaGraphNode_t node;
+    cudaGraphAddKernelNode(&node, graph, after, count, &launch);
+    return node;
+}
+
+cudaGraphExec_t build_by_hand(const float *h_in, float *h_out, float *h_side, float *d_x, float *d_y,
+                              float *d_z, int n)
+{
+    size_t bytes = n * sizeof(float);
+    float factor = 3.0f;
+    void *scale_arguments[] = {&d_x, &d_y, &n, &factor};
+    void *square_arguments[] = {&d_x, &d_z, &n};
+    void *smooth_arguments[] = {&d_y, &d_x, &n};
+
+    cudaGraph_t graph;
+    cudaGraphNode_t uploaded, downloaded;
+    cudaGraphCreate(&graph, 0);
+    cudaGraphAddMemcpyNode1D(&uploaded, graph, NULL, 0, d_x, h_in, bytes, cudaMemcpyHostToDevice);
+    cudaGraphNode_t squared = add_kernel(graph, &uploaded, 1, (void *)square, square_arguments, n);
+    cudaGraphAddMemcpyNode1D(&downloaded, graph, &squared, 1, h_side, d_z, bytes, cudaMemcpyDefault);
+    cudaGraphNode_t scaled = add_kernel(graph, &uploaded, 1, (void *)scale, scale_arguments, n);
+
+    cudaGraphNode_t joined, so_far[] = {uploaded, squared, scaled};
+    cudaGraphAddEmptyNode(&joined, graph, so_far, 3);
+    cudaGraphNode_t smoothed = add_kernel(graph, &joined, 1, (void *)smooth, smooth_arguments, n);
+    cudaGraphNode_t writers[] = {uploaded, smoothed};
+    cudaGraphAddMemcpyNode1D(&downloaded, graph, writers, 2, h_out, d_x, bytes, cudaMemcpyDefault);
+
+    cudaGraphExec_t exec = NULL;
+    cudaGraphInstantiate(&exec, graph, 0);
+    cudaGraphDestroy(graph);
+    return exec;
+}
