@@ -311,12 +311,31 @@ static Ops download_of(const char *buffer)
     return readers.count == 0 ? readers : (Ops){&readers.ids[readers.count - 1], 1};
 }
 
+static bool is_any_ordered(Ops first, Ops second)
+{
+    for (size_t i = 0; i < first.count; i++)
+        for (size_t j = 0; j < second.count; j++)
+            if (is_ordered(first.ids[i], second.ids[j]))
+                return true;
+    return false;
+}
+
+// A wait that the free needs is no mistake. Then it is the free that is in the wrong stream.
+static void expect_download_overlaps(const char *buffer, const char *other)
+{
+    Ops frees = students_ops(OP_FREE), download = download_of(buffer);
+    ck_assert_msg(!is_any_ordered(writers_of(other), frees) || !is_any_ordered(frees, download),
+                  "the download of %s is behind the free, which waits for %s to be computed; free where that "
+                  "holds nothing back",
+                  buffer, other);
+    expect_overlap(writers_of(other), download, "the download of %s cannot overlap computing %s", buffer,
+                   other);
+}
+
 START_TEST(downloads_are_not_held_back)
 {
-    expect_overlap(writers_of("d_right"), download_of("d_left"),
-                   "the download of d_left cannot overlap computing d_right");
-    expect_overlap(writers_of("d_left"), download_of("d_right"),
-                   "the download of d_right cannot overlap computing d_left");
+    expect_download_overlaps("d_left", "d_right");
+    expect_download_overlaps("d_right", "d_left");
 }
 END_TEST
 
