@@ -67,7 +67,7 @@ static bool has_graph(cudaGraphExec_t exec)
 
 static void run_capture_fork_and_join(int n)
 {
-    cudaStream_t stream = scenario_stream("the caller's stream", cudaStreamNonBlocking);
+    cudaStream_t stream = scenario_stream("caller", cudaStreamNonBlocking);
     float *d_a = device_floats("d_a", n), *d_b = device_floats("d_b", n), *d_c = device_floats("d_c", n);
     float *d_in = device_floats("d_in", n), *d_out = device_floats("d_out", n);
     cudaGraphExec_t exec = STUDENT(capture_fork_and_join)(d_in, d_a, d_b, d_c, d_out, n);
@@ -98,7 +98,7 @@ static void run_sweep(int n, int rows)
 static void run_build_by_hand(int n)
 {
     size_t bytes = n * sizeof(float);
-    cudaStream_t stream = scenario_stream("the caller's stream", cudaStreamNonBlocking);
+    cudaStream_t stream = scenario_stream("caller", cudaStreamNonBlocking);
     float *h_in = scenario_input("h_in", n), *second_input = scenario_input("the second input", n);
     float *h_out = scenario_output("h_out", n), *h_side = scenario_output("h_side", n);
     float *d_x = device_floats("d_x", n), *d_y = device_floats("d_y", n), *d_z = device_floats("d_z", n);

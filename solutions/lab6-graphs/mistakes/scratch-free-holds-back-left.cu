@@ -1,7 +1,7 @@
 // `left` waits for the other reader so that it can free, and the download waits with it.
 // exercise: 6
 // score: 17
-// expect: the download of d_left cannot overlap computing d_right
+// expect: the download of d_left is behind the free
 #include "lab6.h"
 
 void share_scratch(const float *d_in, float *d_left, float *d_right, int n, cudaStream_t left,
