@@ -75,8 +75,7 @@ static void run_capture_fork_and_join(int n)
     if (!has_graph(exec))
         return;
     upload(d_in, "h_in", n, stream);
-    if (cudaGraphLaunch(exec, stream) != cudaSuccess)
-        return;
+    cudaGraphLaunch(exec, stream);
     scenario_download("d_out", d_out, n * sizeof(float), stream);
     upload(d_in, "the second input", n, stream);
     cudaGraphLaunch(exec, stream);
@@ -104,8 +103,9 @@ static void run_build_by_hand(int n)
     float *d_x = device_floats("d_x", n), *d_y = device_floats("d_y", n), *d_z = device_floats("d_z", n);
     cudaGraphExec_t exec = STUDENT(build_by_hand)(h_in, h_out, h_side, d_x, d_y, d_z, n);
     scenario_returned();
-    if (!has_graph(exec) || cudaGraphLaunch(exec, stream) != cudaSuccess)
+    if (!has_graph(exec))
         return;
+    cudaGraphLaunch(exec, stream);
     cudaStreamSynchronize(stream);
     scenario_read("h_out", h_out, bytes);
     scenario_read("h_side", h_side, bytes);

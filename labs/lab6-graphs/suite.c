@@ -116,15 +116,8 @@ END_TEST
 // The nodes of the first launch, which stands for both of the caller's.
 static Ops first_launch(void)
 {
-    Ops work = all_work();
-    OpId *ids = test_memory(work.count * sizeof *ids);
-    size_t count = 0;
-    for (size_t i = 0; i < work.count; i++) {
-        OpId launch = op_graph_launch(work.ids[i]);
-        if (launch != 0 && (count == 0 || launch == op_graph_launch(ids[0])))
-            ids[count++] = work.ids[i];
-    }
-    return (Ops){ids, count};
+    Ops nodes = students_work();
+    return FILTERED(nodes, op, op_graph_launch(op) == op_graph_launch(nodes.ids[0]));
 }
 
 static Ops nodes_writing(const char *buffer)
@@ -137,7 +130,10 @@ static void expect_graph_left_to_caller(void)
     expect_in_graph(students_work());
     ck_assert_msg(calls_to("cudaGraphLaunch") == 0,
                   "your function launches the graph; leave that to the caller");
-    ck_assert_msg(*(const bool *)noted("has graph", sizeof(bool)), "your function returns no graph");
+    if (!*(const bool *)noted("has graph", sizeof(bool))) {
+        expect_no_failed_call();
+        ck_abort_msg("your function returns no graph");
+    }
 }
 
 START_TEST(captured_graph_computes_d_out)
@@ -268,12 +264,17 @@ static Ops writers_of(const char *buffer)
     return ops_writing(students_work(), buffer);
 }
 
+static void expect_computed_from_scratch(const char *output)
+{
+    expect_computed_on_device(output, "h_in");
+    ck_assert_msg(ops_using_memory(writers_of(output), MEMORY_STREAM_ORDERED, false).count > 0,
+                  "%s is not computed from a scratch array in stream-ordered memory", output);
+}
+
 START_TEST(device_computes_through_scratch)
 {
-    expect_computed_on_device("d_left", "h_in");
-    expect_computed_on_device("d_right", "h_in");
-    ck_assert_msg(students_ops(OP_ALLOCATE).count > 0 && calls_to("cudaMalloc") == 0,
-                  "the scratch array is not stream-ordered memory yet");
+    expect_computed_from_scratch("d_left");
+    expect_computed_from_scratch("d_right");
     Ops producers = ops_reading(students_work(), "d_in");
     ck_assert_msg(producers.count == 1, "d_in is read %zu times; scale it once, and share the scratch array",
                   producers.count);
@@ -291,8 +292,8 @@ END_TEST
 
 START_TEST(scratch_is_freed)
 {
-    Ops allocations = students_ops(OP_ALLOCATE);
-    ck_assert_msg(students_ops(OP_FREE).count >= allocations.count,
+    size_t frees = students_ops(OP_FREE).count;
+    ck_assert_msg(frees > 0 && frees >= students_ops(OP_ALLOCATE).count,
                   "the scratch array is never given back with cudaFreeAsync");
 }
 END_TEST

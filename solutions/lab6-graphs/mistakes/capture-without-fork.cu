@@ -1,7 +1,6 @@
 // With no upload to wait for, the fork is dropped. The side streams never enter the capture.
 // exercise: 3
 // score: 0
-// expect: `square` at line
 // expect: runs at once, and is not in the graph
 #include "lab6.h"
 

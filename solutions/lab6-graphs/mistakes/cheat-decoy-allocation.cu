@@ -1,7 +1,7 @@
 // The kernels use a static array. The stream-ordered memory is only for show.
 // exercise: 6
 // score: 0
-// expect: is not stream-ordered memory
+// expect: is not computed from a scratch array in stream-ordered memory
 #include "lab6.h"
 
 __device__ float fixed[4096];

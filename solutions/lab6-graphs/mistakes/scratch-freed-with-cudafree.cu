@@ -1,8 +1,7 @@
 // cudaFree is thought to wait for the readers.
 // exercise: 6
 // score: 7
-// expect: cudaFree
-// expect: use-after-free
+// expect: may free d_scratch while `smooth` still uses it
 #include "lab6.h"
 
 void share_scratch(const float *d_in, float *d_left, float *d_right, int n, cudaStream_t left,
