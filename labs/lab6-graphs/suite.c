@@ -78,6 +78,8 @@ static void expect_one_graph_replayed(const char *repeats)
 {
     size_t instances = calls_to("cudaGraphInstantiate") + calls_to("cudaGraphInstantiateWithFlags");
     size_t launches = count_launches(students_kernels()), wanted = noted_count(repeats);
+    if (launches < wanted)
+        expect_no_failed_call();
     ck_assert_msg(instances <= 1, "a graph is instantiated %zu times; that is the slow step, so do it once",
                   instances);
     ck_assert_msg(launches == wanted, "the %zu %s need one graph launch each, and there %s %zu", wanted,
@@ -267,6 +269,8 @@ static Ops writers_of(const char *buffer)
 static void expect_computed_from_scratch(const char *output)
 {
     expect_computed_on_device(output, "h_in");
+    if (writers_of(output).count == 0)
+        expect_no_failed_call();
     ck_assert_msg(ops_using_memory(writers_of(output), MEMORY_STREAM_ORDERED, false).count > 0,
                   "%s is not computed from a scratch array in stream-ordered memory", output);
 }
