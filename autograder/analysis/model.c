@@ -39,16 +39,24 @@ typedef struct {
 typedef struct {
     guint unfinished; // predecessors
     GArray *successors;
-    GQueue *queue; // for an operation
+    GQueue *queue; // for an operation, while it waits in one
     const Record *cost;
 } Task;
+
+// The work queues of one device and priority.
+typedef struct {
+    GQueue queues[WORK_QUEUES]; // of NodeId
+    guint streams;
+} QueueSet;
 
 typedef struct {
     const Replay *replay;
     NodeId first;
+    NodeId end;
     Task *tasks; // from `first`
     Interval *times;
-    GHashTable *queues;
+    GHashTable *queue_sets;
+    GQueue **queue_of; // by StreamId; NULL for a default stream
     Device devices[MAX_DEVICES];
     uint64_t callbacks_free_ns;
     GSequence *endings;
@@ -178,24 +186,65 @@ static void place_blocks(Model *model, Device *device)
     }
 }
 
+static bool is_op(const Model *model, NodeId node)
+{
+    return graph_node(model->replay->order->graph, node)->kind == NODE_OP;
+}
+
+// A graph is submitted as a whole, so its nodes cost the host nothing and take no place in a queue.
+static bool is_submission(const Model *model, NodeId node)
+{
+    OpId op = op_at(model, node);
+    return op != 0 && order_op(model->replay->order, op)->call == node &&
+           replay_op(model->replay, op)->op.graph_launch == 0;
+}
+
+static void join_queue(Model *model, OpId op)
+{
+    NodeId node = order_op(model->replay->order, op)->start;
+    GQueue *queue = task_of(model, node)->queue = model->queue_of[replay_op(model->replay, op)->op.stream];
+    if (queue != NULL)
+        g_queue_push_tail(queue, GUINT_TO_POINTER(node));
+}
+
+static void leave_queue(Model *model, NodeId node)
+{
+    g_queue_remove(g_steal_pointer(&task_of(model, node)->queue), GUINT_TO_POINTER(node));
+    start_op(model, node);
+}
+
+static NodeId queue_head(GQueue *queue)
+{
+    return GPOINTER_TO_UINT(g_queue_peek_head(queue));
+}
+
 // An operation that is ready still waits behind one in its queue that is not.
+static void advance_queue(Model *model, GQueue *queue, NodeId ready)
+{
+    if (queue_head(queue) != ready)
+        model->times[op_at(model, ready)].held_by = op_at(model, queue_head(queue));
+    while (queue_head(queue) != 0 && task_of(model, queue_head(queue))->unfinished == 0)
+        leave_queue(model, queue_head(queue));
+}
+
 static void make_ready(Model *model, NodeId node)
 {
     GQueue *queue = task_of(model, node)->queue;
-    if (queue == NULL) {
-        bool submits = op_at(model, node) != 0 && replay_op_of(model->replay, node) == 0;
-        add_ending(model, (Ending){model->now_ns + (submits ? PACE_SUBMIT_NS : 0), node});
-    }
-    while (queue != NULL && !g_queue_is_empty(queue) &&
-           task_of(model, GPOINTER_TO_UINT(g_queue_peek_head(queue)))->unfinished == 0)
-        start_op(model, GPOINTER_TO_UINT(g_queue_pop_head(queue)));
+    if (queue != NULL)
+        advance_queue(model, queue, node);
+    else if (is_op(model, node))
+        start_op(model, node);
+    else
+        add_ending(model, (Ending){model->now_ns + (is_submission(model, node) ? PACE_SUBMIT_NS : 0), node});
 }
 
 static void finish_node(Model *model, NodeId node)
 {
     const Task *task = task_of(model, node);
-    if (task->queue != NULL)
+    if (is_op(model, node))
         model->times[op_at(model, node)].end_ns = model->now_ns;
+    else if (is_submission(model, node))
+        join_queue(model, op_at(model, node));
     for (guint i = 0; i < task->successors->len; i++) {
         NodeId next = g_array_index(task->successors, NodeId, i);
         if (--task_of(model, next)->unfinished == 0)
@@ -218,47 +267,94 @@ static void finish_wave(Model *model, const Ending *wave)
     }
 }
 
-// Streams take the queues in turn, as they are made. Each device and priority has its own, and a graph needs
-// none.
-static GQueue *queue_for(Model *model, NodeId node)
+// Streams take the queues in turn, as they are made. A default stream enters the trace when it is first
+// used, maybe by another exercise, so it takes no turn.
+static void assign_queues(Model *model)
 {
-    const Record *op = replay_op(model->replay, op_at(model, node)), *stream = stream_at(model, node);
-    gsize ordinal = 0;
-    for (StreamId id = 1; id < op->op.stream; id++) {
-        const Record *other = trace_get(model->replay->trace, RECORD_STREAM, id);
-        ordinal += other->stream.device == stream->stream.device &&
-                   other->stream.priority == stream->stream.priority;
+    const Trace *trace = model->replay->trace;
+    for (StreamId id = 1; id <= trace_count(trace, RECORD_STREAM); id++) {
+        const Record *stream = trace_get(trace, RECORD_STREAM, id);
+        if (stream->stream.type == STREAM_LEGACY || stream->stream.type == STREAM_PER_THREAD)
+            continue;
+        gpointer key = GUINT_TO_POINTER((guint)stream->stream.priority * MAX_DEVICES + stream->stream.device);
+        QueueSet *set = g_hash_table_lookup(model->queue_sets, key);
+        if (set == NULL)
+            g_hash_table_insert(model->queue_sets, key, set = g_new0(QueueSet, 1));
+        model->queue_of[id] = &set->queues[set->streams++ % WORK_QUEUES];
     }
-    gsize key =
-        op->op.graph_launch != 0
-            ? (gsize)node << 32
-            : ((gsize)(uint8_t)stream->stream.priority * MAX_DEVICES + stream->stream.device) * WORK_QUEUES +
-                  ordinal % WORK_QUEUES;
-    if (!g_hash_table_contains(model->queues, GSIZE_TO_POINTER(key)))
-        g_hash_table_insert(model->queues, GSIZE_TO_POINTER(key), g_queue_new());
-    return g_hash_table_lookup(model->queues, GSIZE_TO_POINTER(key));
 }
 
-static void link_tasks(Model *model, NodeId end)
+static void free_queue_set(gpointer data)
 {
-    const Graph *graph = model->replay->order->graph;
-    for (NodeId node = model->first; node < end; node++)
+    QueueSet *set = data;
+    for (int i = 0; i < WORK_QUEUES; i++)
+        g_queue_clear(&set->queues[i]);
+    g_free(set);
+}
+
+static bool holds(const Model *model, NodeId node)
+{
+    return node >= model->first && node < model->end;
+}
+
+static void link_tasks(Model *model)
+{
+    for (NodeId node = model->first; node < model->end; node++)
         task_of(model, node)->successors = g_array_new(FALSE, FALSE, sizeof(NodeId));
-    for (NodeId node = model->first; node < end; node++) {
-        FOR_EACH_EDGE_INTO (edge, graph, node) {
-            if (edge->strength <= STRENGTH_LIKELY && edge->from >= model->first && edge->from < end) {
+    for (NodeId node = model->first; node < model->end; node++) {
+        FOR_EACH_EDGE_INTO (edge, model->replay->order->graph, node) {
+            if (edge->strength <= STRENGTH_LIKELY && holds(model, edge->from)) {
                 g_array_append_val(task_of(model, edge->from)->successors, node);
                 task_of(model, node)->unfinished++;
             }
         }
-        if (graph_node(graph, node)->kind == NODE_OP)
-            g_queue_push_tail(task_of(model, node)->queue = queue_for(model, node), GUINT_TO_POINTER(node));
     }
     FOR_EACH_STEP (step, model->replay, RECORD_COST) {
         NodeId node = order_op(model->replay->order, step->record->cost.op)->start;
-        if (node >= model->first && node < end)
+        if (holds(model, node))
             task_of(model, node)->cost = step->record;
     }
+}
+
+static void run_until_idle(Model *model)
+{
+    while (true) {
+        for (int device = 0; device < MAX_DEVICES; device++)
+            place_blocks(model, &model->devices[device]);
+        if (g_sequence_is_empty(model->endings))
+            return;
+        GSequenceIter *next = g_sequence_get_begin_iter(model->endings);
+        Ending ending = *(Ending *)g_sequence_get(next);
+        g_sequence_remove(next);
+        model->now_ns = ending.time_ns;
+        if (ending.grid != NULL)
+            finish_wave(model, &ending);
+        else
+            finish_node(model, ending.node);
+    }
+}
+
+// A callback may wait for the host, and the host for work that is queued behind the callback's stream. That
+// work then passes, so that everything gets a time.
+static bool break_deadlock(Model *model)
+{
+    for (NodeId node = model->first; node < model->end; node++) {
+        if (task_of(model, node)->queue != NULL && task_of(model, node)->unfinished == 0) {
+            leave_queue(model, node);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void run(Model *model)
+{
+    for (NodeId node = model->first; node < model->end; node++)
+        if (task_of(model, node)->unfinished == 0)
+            make_ready(model, node);
+    do
+        run_until_idle(model);
+    while (break_deadlock(model));
 }
 
 Interval *model_times(const Replay *replay, const Scenario *scenario)
@@ -266,29 +362,20 @@ Interval *model_times(const Replay *replay, const Scenario *scenario)
     NodeId end = MIN(scenario->end, graph_last_node(replay->order->graph) + 1);
     Model model = {replay,
                    scenario->first,
-                   g_new0(Task, end - scenario->first),
-                   g_new0(Interval, replay->steps[RECORD_OP]->len + 1),
-                   g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_queue_free),
+                   end,
+                   .tasks = g_new0(Task, end - scenario->first),
+                   .times = g_new0(Interval, replay->steps[RECORD_OP]->len + 1),
+                   .queue_sets = g_hash_table_new_full(NULL, NULL, NULL, free_queue_set),
+                   .queue_of = g_new0(GQueue *, trace_count(replay->trace, RECORD_STREAM) + 1),
                    .endings = g_sequence_new(g_free)};
-    link_tasks(&model, end);
-    for (NodeId node = model.first; node < end; node++)
-        if (task_of(&model, node)->unfinished == 0)
-            make_ready(&model, node);
-    while (!g_sequence_is_empty(model.endings)) {
-        Ending ending = *(Ending *)g_sequence_get(g_sequence_get_begin_iter(model.endings));
-        g_sequence_remove(g_sequence_get_begin_iter(model.endings));
-        model.now_ns = ending.time_ns;
-        if (ending.grid != NULL)
-            finish_wave(&model, &ending);
-        else
-            finish_node(&model, ending.node);
-        for (int device = 0; device < MAX_DEVICES; device++)
-            place_blocks(&model, &model.devices[device]);
-    }
+    assign_queues(&model);
+    link_tasks(&model);
+    run(&model);
     for (NodeId node = model.first; node < end; node++)
         g_array_unref(task_of(&model, node)->successors);
     g_free(model.tasks);
-    g_hash_table_unref(model.queues);
+    g_free(model.queue_of);
+    g_hash_table_unref(model.queue_sets);
     g_sequence_free(model.endings);
     return model.times;
 }

@@ -1,8 +1,12 @@
 // When each operation of a scenario would run on the fixed device. It is a pure function of the trace, so it
 // is the same on every machine, with a GPU or without.
 //
-// A stream feeds one of 8 work queues, which pass work on strictly in order. Kernels then share 132
-// multiprocessors block by block, the most urgent first. Copies in each direction, and callbacks, take turns.
+// A created stream feeds one of 8 work queues, which pass work on strictly in order: event records and waits
+// too. Each device and priority has its own 8. At most 128 kernels then share 132 multiprocessors block by
+// block, the most urgent first. Copies in each direction, and callbacks, take turns.
+//
+// It is simpler than a card. Every block of a kernel takes as long as the slowest, however full the
+// multiprocessor is. A block of which n fit takes 1/n of a multiprocessor, whichever resource sets n.
 #pragma once
 
 #include "analysis/replay.h"
@@ -10,6 +14,7 @@
 typedef struct {
     uint64_t start_ns;
     uint64_t end_ns;
+    OpId held_by; // what blocked its work queue when it was ready, or 0
 } Interval;
 
 // By OpId, to g_free(). Zero outside the scenario.

@@ -1,4 +1,6 @@
 // Modelled times, for tests on how well work shares the device.
+#include "rubric/timing.h"
+
 #include "rubric/scene.h"
 
 static const Interval *times(void)
@@ -40,4 +42,18 @@ size_t modelled_most_at_once(Ops ops)
         most = MAX(most, running);
     }
     return most;
+}
+
+OpId modelled_held_by(OpId op)
+{
+    return times()[op].held_by;
+}
+
+uint64_t modelled_blocks(OpId kernel)
+{
+    FOR_EACH_STEP (step, scene.replay, RECORD_COST) {
+        if (step->record->cost.op == kernel)
+            return step->record->cost.blocks;
+    }
+    return 0;
 }
