@@ -1,0 +1,404 @@
+// Lab 4's marking scheme. Every time in it comes from the model of the fixed device, and none is measured.
+#include "cases.h"
+#include "rubric/timing.h"
+#include "small_jobs_reference.h"
+
+#include <cuda_occupancy.h>
+
+#define BLOCK_MS 1.0  // of a slow kernel
+#define SLACK_MS 0.75 // room for the calls themselves, and less than a lost round
+
+typedef struct {
+    const float *values;
+    size_t n;
+} Input;
+
+static Input input(void)
+{
+    Input in;
+    in.values = noted_floats("h_in", &in.n);
+    return in;
+}
+
+static float *floats(size_t n)
+{
+    return test_memory(n * sizeof(float));
+}
+
+static int noted_int(const char *name)
+{
+    return *(const int *)noted(name, sizeof(int));
+}
+
+static Ops only(const OpId *op)
+{
+    return (Ops){op, 1};
+}
+
+START_TEST(prediction_is_right)
+{
+    static const char *const questions[SNIPPETS] = {
+        "how many blocks are there, and how many can the device hold?",
+        "the blocks all fit, but what else is limited?",
+        "how many blocks of 1,024 threads make a wave?",
+        "what does one work queue hold, in order?",
+        "when is there first room for a block, and who gets it?",
+    };
+    int answer = ((const int *)noted("answers", SNIPPETS * sizeof(int)))[_i - 1];
+    ck_assert_msg(answer != UNANSWERED, "not answered yet");
+    look_at_reference("snippet %d", _i);
+    Ops kernels = kernels_named("busy");
+    double ms = modelled_end_ms(kernels.ids[kernels.count - 1]) - modelled_start_ms(kernels.ids[0]);
+    ck_assert_msg(answer == lround(ms), "not so; %s", questions[_i - 1]);
+}
+END_TEST
+
+// What CUDA's own calculator says.
+static cudaOccResult occupancy(const Card *card, Kernel kernel)
+{
+    cudaOccDeviceProp device = {.computeMajor = card->major,
+                                .computeMinor = card->minor,
+                                .maxThreadsPerBlock = 1024,
+                                .maxThreadsPerMultiprocessor = card->gpu.threads_per_sm,
+                                .regsPerBlock = SM_REGISTERS,
+                                .regsPerMultiprocessor = SM_REGISTERS,
+                                .warpSize = WARP,
+                                .sharedMemPerBlock = 48 * KIB,
+                                .sharedMemPerMultiprocessor = card->gpu.shared_per_sm,
+                                .numSms = card->gpu.sms,
+                                .reservedSharedMemPerBlock = card->gpu.shared_reserved};
+    cudaOccFuncAttributes function = {.maxThreadsPerBlock = 1024, .numRegs = kernel.registers};
+    cudaOccDeviceState state = {.carveoutConfig = SHAREDMEM_CARVEOUT_DEFAULT};
+    cudaOccResult result = {0};
+    cudaOccError error = cudaOccMaxActiveBlocksPerMultiprocessor(&result, &device, &function, &state,
+                                                                 kernel.threads, kernel.shared);
+    ck_assert_msg(error == CUDA_OCC_SUCCESS, "internal error: cuda_occupancy.h refuses the %s", card->name);
+    return result;
+}
+
+typedef enum { BY_THREADS, BY_REGISTERS, BY_SHARED } Limit;
+
+// A tie goes to the simpler limit, so each test can pass before the next limit is written.
+static Limit limit_of(cudaOccResult result)
+{
+    if (result.limitingFactors & (OCC_LIMIT_WARPS | OCC_LIMIT_BLOCKS))
+        return BY_THREADS;
+    return result.limitingFactors & OCC_LIMIT_REGISTERS ? BY_REGISTERS : BY_SHARED;
+}
+
+static const Card *card(void)
+{
+    return &CARDS[*(const size_t *)noted("card", sizeof(size_t))];
+}
+
+static const Fit *fits(void)
+{
+    return noted("fits", COUNT(KERNELS) * sizeof(Fit));
+}
+
+static void expect_blocks(Limit limit, const char *advice)
+{
+    for (size_t i = 0; i < COUNT(KERNELS); i++) {
+        Kernel kernel = KERNELS[i];
+        cudaOccResult truth = occupancy(card(), kernel);
+        ck_assert_msg(limit_of(truth) != limit || fits()[i].blocks == truth.activeBlocksPerMultiprocessor,
+                      "for threads = %d, registers = %d, shared = %d, blocks_that_fit gives %d and CUDA's "
+                      "calculator %d; %s",
+                      kernel.threads, kernel.registers, kernel.shared, fits()[i].blocks,
+                      truth.activeBlocksPerMultiprocessor, advice);
+    }
+}
+
+START_TEST(threads_limit_blocks)
+{
+    expect_blocks(BY_THREADS, "an SM holds only so many whole warps, and only so many blocks");
+}
+END_TEST
+
+START_TEST(registers_limit_blocks)
+{
+    expect_blocks(BY_REGISTERS, "registers go to whole warps, in whole units, from one quarter of the SM's");
+}
+END_TEST
+
+START_TEST(shared_memory_limits_blocks)
+{
+    expect_blocks(BY_SHARED, "a block's shared memory takes in the reserved part, and comes in whole units");
+}
+END_TEST
+
+START_TEST(kernels_are_counted)
+{
+    Gpu gpu = card()->gpu;
+    for (size_t i = 0; i < COUNT(KERNELS); i++) {
+        cudaOccResult truth = occupancy(card(), KERNELS[i]);
+        int by_blocks = truth.activeBlocksPerMultiprocessor * gpu.sms / KERNELS[i].blocks;
+        int expected = by_blocks < gpu.resident_grids ? by_blocks : gpu.resident_grids;
+        ck_assert_msg(limit_of(truth) != BY_THREADS || fits()[i].kernels == expected,
+                      "for <<<%d, %d>>>, kernels_that_fit gives %d and should give %d; %s", KERNELS[i].blocks,
+                      KERNELS[i].threads, fits()[i].kernels, expected,
+                      expected < by_blocks ? "the GPU keeps track of only so many grids"
+                                           : "a kernel's blocks may go to any SMs, and all must have room");
+    }
+}
+END_TEST
+
+START_TEST(spread_runs)
+{
+    Ops spreads = kernels_named("spread");
+    ck_assert_msg(students_work().count > 0 || calls_to("the launch") == 0,
+                  "the launch fails, so nothing runs; see the api-error below");
+    expect_computed_on_device("d_out", "h_in");
+    ck_assert_msg(ops_writing(spreads, "d_out").count > 0, "d_out must come from the given kernel, `spread`");
+}
+END_TEST
+
+START_TEST(spread_output_is_right)
+{
+    Input in = input();
+    expect_floats("d_out", spread_reference(in.values, floats(in.n), in.n));
+}
+END_TEST
+
+static int largest_block(int registers)
+{
+    int threads = 1024;
+    while (occupancy(&CARDS[0], (Kernel){1, threads, registers, 0}).activeBlocksPerMultiprocessor == 0)
+        threads -= WARP;
+    return threads;
+}
+
+START_TEST(blocks_are_as_large_as_allowed)
+{
+    Ops spreads = kernels_named("spread");
+    size_t threads = largest_block(noted_int("registers")), n = input().n, blocks = 0;
+    size_t enough = (n + threads - 1) / threads;
+    for (size_t i = 0; i < spreads.count; i++)
+        blocks += modelled_blocks(spreads.ids[i]);
+    ck_assert_msg(blocks <= enough, "you launch %zu blocks, and %zu of %zu threads would do", blocks, enough,
+                  threads);
+    RangeSet written = ops_footprint(spreads, "d_out", true);
+    ck_assert_msg(ranges_bytes(&written) == n * sizeof(float), "the blocks cover only %zu of the elements",
+                  (size_t)ranges_bytes(&written) / sizeof(float));
+}
+END_TEST
+
+START_TEST(host_does_not_wait)
+{
+    expect_no_waiting();
+}
+END_TEST
+
+// Dropping or shortening the work must not pass for overlapping it.
+static void expect_full_work(const char *kernel, const char *buffer, size_t passes)
+{
+    Ops kernels = kernels_named(kernel);
+    size_t done = 0;
+    ck_assert_msg(kernels.count > 0, "the given kernel, `%s`, never runs", kernel);
+    for (size_t i = 0; i < kernels.count; i++) {
+        RangeSet read = ops_footprint(only(&kernels.ids[i]), buffer, false);
+        done += ranges_bytes(&read) / sizeof(float);
+        ck_assert_msg(modelled_ms(only(&kernels.ids[i])) >= BLOCK_MS,
+                      "%s is quicker than the given kernel of that name", op_text(kernels.ids[i]));
+    }
+    RangeSet reached = ops_footprint(kernels, buffer, false);
+    size_t n = input().n, missed = n - ranges_bytes(&reached) / sizeof(float);
+    ck_assert_msg(missed == 0, "`%s` never reads %zu of the %zu elements of %s", kernel, missed, n, buffer);
+    ck_assert_msg(done >= passes * n, "`%s` must go over all of %s %zu times", kernel, buffer, passes);
+}
+
+// What keeps a kernel in its work queue for a round or so, itself or through a wait before it. Or 0.
+static OpId queue_blocker(OpId kernel, double first_start_ms)
+{
+    Ops waits = students_ops(OP_WAIT_EVENT);
+    OpId blocker = modelled_held_by(kernel);
+    for (size_t i = 0; i < waits.count && blocker == 0; i++)
+        if (waits.ids[i] < kernel && op_stream(waits.ids[i]).id == op_stream(kernel).id)
+            blocker = modelled_held_by(waits.ids[i]);
+    return blocker != 0 && modelled_start_ms(blocker) > first_start_ms + SLACK_MS ? blocker : 0;
+}
+
+static void expect_free_queues(Ops kernels)
+{
+    for (size_t i = 0; i < kernels.count; i++) {
+        OpId blocker = queue_blocker(kernels.ids[i], modelled_start_ms(kernels.ids[0]));
+        if (blocker != 0)
+            ck_abort_msg("%s could start, but is stuck in its work queue behind %s of another stream, which "
+                         "has to wait",
+                         op_text(kernels.ids[i]), op_text(blocker));
+    }
+}
+
+START_TEST(device_does_every_step)
+{
+    expect_computed_on_device("d_data", "h_in");
+    expect_full_work("slow_step", "d_data", noted_int("steps"));
+}
+END_TEST
+
+START_TEST(chain_output_is_right)
+{
+    Input in = input();
+    const float *values = in.values;
+    for (int step = 0; step < noted_int("steps"); step++)
+        values = slow_step_reference(values, floats(in.n), in.n);
+    expect_floats("d_data", values);
+}
+END_TEST
+
+START_TEST(chains_take_as_long_as_one)
+{
+    Ops kernels = kernels_named("slow_step");
+    double ms = modelled_ms(kernels), one_chain = noted_int("steps") * BLOCK_MS;
+    ck_assert_msg(ms >= one_chain, "the steps of one chain run at the same time");
+    if (ms < one_chain + SLACK_MS)
+        return;
+    expect_free_queues(kernels);
+    ck_abort_msg("the kernels take %.1f ms on the model, and one chain takes %.0f; at most %zu run at once",
+                 ms, one_chain, modelled_most_at_once(kernels));
+}
+END_TEST
+
+START_TEST(device_answers_request)
+{
+    expect_computed_on_device("d_request", "h_in");
+    expect_full_work("slow_step", "d_request", 1);
+}
+END_TEST
+
+START_TEST(answer_is_right)
+{
+    Input in = input();
+    expect_floats("d_request", slow_step_reference(in.values, floats(in.n), in.n));
+}
+END_TEST
+
+START_TEST(request_waits_for_one_wave)
+{
+    Ops bulk = only(&all_work().ids[0]), kernels = kernels_named("slow_step");
+    for (size_t i = 0; i < kernels.count; i++) {
+        OpId kernel = kernels.ids[i];
+        expect_overlap(bulk, only(&kernel), "the request cannot overlap the bulk job");
+        double wait_ms = modelled_start_ms(kernel) - modelled_start_ms(bulk.ids[0]);
+        ck_assert_msg(wait_ms < BLOCK_MS + SLACK_MS,
+                      "%s waits %.1f ms on the model; its stream has priority %d, and the bulk job's has 0",
+                      op_text(kernel), wait_ms, op_stream(kernel).priority);
+    }
+}
+END_TEST
+
+static const Job *jobs(void)
+{
+    return noted("jobs", MAX_JOBS * sizeof(Job));
+}
+
+START_TEST(device_sums_every_job)
+{
+    expect_computed_on_device("d_total", "h_in");
+    expect_full_work("sum_squares", "d_in", 1);
+}
+END_TEST
+
+START_TEST(sums_are_right)
+{
+    int count = noted_int("count");
+    float *sums = floats(count);
+    for (int j = 0; j < count; j++)
+        sums[j] = sum_squares_reference(input().values + jobs()[j].first, jobs()[j].n);
+    expect_floats("d_sums", sums);
+    expect_floats("d_total", &(float){add_up_reference(sums, count)});
+}
+END_TEST
+
+// The launches of sum_squares that read a job's part of d_in.
+static Ops kernels_of(Job job)
+{
+    Ops kernels = kernels_named("sum_squares");
+    Range part = {job.first * sizeof(float), (job.first + job.n) * sizeof(float)};
+    OpId *ids = test_memory(kernels.count * sizeof *ids);
+    size_t count = 0;
+    for (size_t i = 0; i < kernels.count; i++) {
+        RangeSet read = ops_footprint(only(&kernels.ids[i]), "d_in", false);
+        if (ranges_touch(&read, part))
+            ids[count++] = kernels.ids[i];
+    }
+    return (Ops){ids, count};
+}
+
+static bool share_a_launch(Ops a, Ops b)
+{
+    for (size_t i = 0; i < a.count; i++)
+        for (size_t j = 0; j < b.count; j++)
+            if (a.ids[i] == b.ids[j])
+                return true;
+    return false;
+}
+
+START_TEST(jobs_can_overlap)
+{
+    int count = noted_int("count");
+    Ops by_job[MAX_JOBS];
+    for (int j = 0; j < count; j++) {
+        by_job[j] = kernels_of(jobs()[j]);
+        for (int i = 0; i < j; i++)
+            if (!share_a_launch(by_job[i], by_job[j]))
+                expect_overlap(by_job[i], by_job[j], "job %d cannot overlap job %d", j, i);
+    }
+}
+END_TEST
+
+START_TEST(jobs_run_at_once)
+{
+    Ops kernels = kernels_named("sum_squares");
+    size_t at_once = modelled_most_at_once(kernels);
+    if (at_once == kernels.count)
+        return;
+    expect_free_queues(kernels);
+    ck_abort_msg("at most %zu of the %zu launches of `sum_squares` run at once on the model", at_once,
+                 kernels.count);
+}
+END_TEST
+
+void lab_rubric(Rubric *rubric)
+{
+    static const char *const snippets[SNIPPETS] = {"snippet 1", "snippet 2", "snippet 3", "snippet 4",
+                                                   "snippet 5"};
+    rubric_exercise(rubric, "Predict");
+    for (int snippet = 1; snippet <= SNIPPETS; snippet++)
+        rubric_numbered_test(rubric, 2, snippets[snippet - 1], prediction_is_right, snippet);
+
+    rubric_exercise(rubric, "Count what fits");
+    rubric_test(rubric, 4, TEST_GATE, "threads and block slots set the limit", threads_limit_blocks);
+    rubric_test(rubric, 6, TEST_PLAIN, "registers set the limit", registers_limit_blocks);
+    rubric_test(rubric, 4, TEST_PLAIN, "shared memory sets the limit", shared_memory_limits_blocks);
+    rubric_test(rubric, 4, TEST_PLAIN, "the number of kernels is right", kernels_are_counted);
+
+    rubric_exercise(rubric, "Repair a launch");
+    rubric_test(rubric, 2, TEST_GATE, "`spread` runs", spread_runs);
+    rubric_test(rubric, 4, TEST_OUTPUT, "the output is right", spread_output_is_right);
+    rubric_order_test(rubric, 1);
+    rubric_test(rubric, 1, TEST_PLAIN, "the host does not wait", host_does_not_wait);
+    rubric_test(rubric, 4, TEST_PLAIN, "the blocks are as large as allowed", blocks_are_as_large_as_allowed);
+
+    rubric_exercise(rubric, "Repair the issue order");
+    rubric_test(rubric, 1, TEST_GATE, "the device does every step", device_does_every_step);
+    rubric_test(rubric, 2, TEST_OUTPUT, "the output is right", chain_output_is_right);
+    rubric_order_test(rubric, 2);
+    rubric_test(rubric, 1, TEST_PLAIN, "the host does not wait", host_does_not_wait);
+    rubric_test(rubric, 8, TEST_PLAIN, "all the chains take as long as one", chains_take_as_long_as_one);
+
+    rubric_exercise(rubric, "An urgent request");
+    rubric_test(rubric, 1, TEST_GATE, "the device does the work", device_answers_request);
+    rubric_test(rubric, 2, TEST_OUTPUT, "the output is right", answer_is_right);
+    rubric_order_test(rubric, 4);
+    rubric_test(rubric, 2, TEST_PLAIN, "the host does not wait", host_does_not_wait);
+    rubric_test(rubric, 7, TEST_PLAIN, "the request waits for one wave at most", request_waits_for_one_wave);
+
+    rubric_exercise(rubric, "Many small jobs");
+    rubric_test(rubric, 2, TEST_GATE, "the device does the work", device_sums_every_job);
+    rubric_test(rubric, 5, TEST_OUTPUT, "the output is right", sums_are_right);
+    rubric_order_test(rubric, 8);
+    rubric_test(rubric, 3, TEST_PLAIN, "the host does not wait", host_does_not_wait);
+    rubric_test(rubric, 6, TEST_PLAIN, "the jobs can overlap", jobs_can_overlap);
+    rubric_test(rubric, 6, TEST_PLAIN, "the jobs all run at once", jobs_run_at_once);
+}
