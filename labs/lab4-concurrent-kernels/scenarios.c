@@ -66,7 +66,7 @@ static void run_fits(void)
 {
     for (size_t card = 0; card < COUNT(CARDS); card++) {
         Fit fits[COUNT(KERNELS)];
-        scenario_begin("on the %s", CARDS[card].name);
+        scenario_begin("gpu = %s", CARDS[card].name);
         for (size_t i = 0; i < COUNT(KERNELS); i++) {
             fits[i].blocks = STUDENT(blocks_that_fit)(CARDS[card].gpu, KERNELS[i]);
             scenario_returned();
