@@ -1,0 +1,20 @@
+// Only x is uploaded, though the kernel reads y too.
+// exercise: 2
+// score: 8
+// expect: y[0] is NaN
+#include "lab1.h"
+
+void round_trip(const float *x, float *y, int n, float a)
+{
+    size_t bytes = n * sizeof(float);
+    float *d_x, *d_y;
+    cudaMalloc(&d_x, bytes);
+    cudaMalloc(&d_y, bytes);
+
+    cudaMemcpy(d_x, x, bytes, cudaMemcpyHostToDevice);
+    saxpy<<<blocks_for(n), THREADS>>>(d_x, d_y, n, a);
+    cudaMemcpy(y, d_y, bytes, cudaMemcpyDeviceToHost);
+
+    cudaFree(d_x);
+    cudaFree(d_y);
+}
