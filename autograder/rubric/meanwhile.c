@@ -41,8 +41,8 @@ static void expect_one_running_at(OpId op, const char *note, const char *moment)
     ck_assert_msg(work < last_note, "%s before %s is even issued", moment, op_text(op));
     Edge wait = wait_between(work, last_note);
     ck_assert_msg(wait.to != 0, "%s only after %s is done", moment, op_text(op));
-    ck_abort_msg("%s at %s makes the host wait, so %s only after %s is done", words_call(scene.words, wait.to),
-                 words_line(scene.words, wait.site), moment, op_text(op));
+    ck_abort_msg("%s at %s makes the host wait, so %s only after %s is done",
+                 words_call(scene.words, wait.to), words_line(scene.words, wait.site), moment, op_text(op));
 }
 
 void expect_running_at(Ops ops, const char *note, const char *moment)

@@ -4,6 +4,7 @@
 #include "rubric/leaks.h"
 #include "rubric/meanwhile.h"
 #include "rubric/rubric.h"
+#include "rubric/turns.h"
 #include "saxpy_reference.h"
 
 #include <string.h>
@@ -252,27 +253,30 @@ static size_t thread_count(Ops ops)
 
 // Which of two threads reaches a shared stream first is luck, so the graph has no edge for it. One of them
 // waits all the same.
-static void expect_threads_overlap(Ops a, Ops b)
+static void expect_no_shared_stream(Ops work)
 {
-    ck_assert_msg(op_stream(a.ids[0]).id != op_stream(b.ids[0]).id,
-                  "two workers put their work in one stream, where it takes turns");
-    expect_overlap(a, b, "one worker's slice has to wait for another's");
-}
-
-START_TEST(slices_overlap)
-{
-    Ops work = students_work();
-    size_t threads = thread_count(students_kernels());
-    bool has_enough_for_all = input("given x").n >= (size_t)WORKERS * WORKERS;
-    ck_assert_msg(threads >= WORKERS || !has_enough_for_all, "only %zu of %d host threads launch a kernel",
-                  threads, WORKERS);
     for (size_t i = 0; i < work.count; i++)
         ck_assert_msg(!is_in_default_stream(work.ids[i]), "%s is a barrier for the other workers too",
                       op_text(work.ids[i]));
     for (size_t i = 0; i < work.count; i++)
         for (size_t j = i + 1; j < work.count; j++)
-            if (op_thread(work.ids[i]) != op_thread(work.ids[j]))
-                expect_threads_overlap(only(work, i), only(work, j));
+            ck_assert_msg(op_thread(work.ids[i]) == op_thread(work.ids[j]) ||
+                              op_stream(work.ids[i]).id != op_stream(work.ids[j]).id,
+                          "two workers put their work in one stream, where it takes turns");
+}
+
+START_TEST(slices_overlap)
+{
+    size_t threads = thread_count(students_kernels());
+    bool has_enough_for_all = input("given x").n >= (size_t)WORKERS * WORKERS;
+    ck_assert_msg(threads >= WORKERS || !has_enough_for_all, "only %zu of %d host threads launch a kernel",
+                  threads, WORKERS);
+    expect_no_shared_stream(students_work());
+    OpId first, second;
+    if (find_turns(students_work(), &first, &second))
+        ck_abort_msg("the threads take turns: %s starts only after another thread has waited for %s. Is a "
+                     "join too early, or a lock held too long?",
+                     op_text(second), op_text(first));
 }
 END_TEST
 

@@ -1,6 +1,6 @@
 // The sizes are in elements, where CUDA wants bytes.
 // exercise: 2
-// score: 5
+// score: 0
 // expect: out-of-bounds
 #include "lab1.h"
 

@@ -1,7 +1,7 @@
 // Each worker is joined before the next one starts.
 // exercise: 6
 // score: 16
-// expect: one worker's slice has to wait for another's
+// expect: the threads take turns
 #include "lab1.h"
 
 #include <pthread.h>
