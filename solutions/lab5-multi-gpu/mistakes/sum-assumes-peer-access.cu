@@ -1,0 +1,28 @@
+// There is no path for a machine without peer access.
+// exercise: 3
+// score: 0
+// expect: runs on device 0 and uses memory of device 1 without peer access
+// expect: no peer access
+#include "lab5.h"
+
+static void wait_for_stream(cudaStream_t waiter, cudaStream_t stream, int device)
+{
+    cudaEvent_t reached;
+    cudaSetDevice(device);
+    cudaEventCreateWithFlags(&reached, cudaEventDisableTiming);
+    cudaEventRecord(reached, stream);
+    cudaStreamWaitEvent(waiter, reached, 0);
+    cudaEventDestroy(reached);
+}
+
+void sum_parts(float *d_part[], float *d_inbox, float *d_sum, int n, int devices, cudaStream_t streams[])
+{
+    add_part<<<blocks_for(n), THREADS, 0, streams[0]>>>(d_part[0], d_sum, n);
+    for (int d = 1; d < devices; d++) {
+        wait_for_stream(streams[0], streams[d], d);
+        cudaSetDevice(0);
+        cudaDeviceEnablePeerAccess(d, 0);
+        add_part<<<blocks_for(n), THREADS, 0, streams[0]>>>(d_part[d], d_sum, n);
+        wait_for_stream(streams[d], streams[0], 0);
+    }
+}
