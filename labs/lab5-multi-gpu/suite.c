@@ -78,10 +78,13 @@ static void expect_shared_work(const char *output, const char *input, const char
     if (array->n < array->devices && students_work().count == 0)
         return; // the test of the output says what is missing
     expect_computed_on_device(output, input);
-    Ops kernels = ops_fed_by(students_kernels(), input, 0, array->n * sizeof(float));
-    for (int d = 0; d < array->devices && array->n >= array->devices; d++)
-        ck_assert_msg(on_device(kernels, d).count > 0, "no kernel on device %d works on a share of %s; %s", d,
-                      input, advice);
+    Ops fed = ops_fed_by(students_kernels(), input, 0, array->n * sizeof(float));
+    for (int d = 0; d < array->devices && array->n >= array->devices; d++) {
+        ck_assert_msg(on_device(students_kernels(), d).count > 0, "no kernel runs on device %d; %s", d,
+                      advice);
+        ck_assert_msg(on_device(fed, d).count > 0, "nothing of `%s` reaches the kernels on device %d", input,
+                      d);
+    }
 }
 
 static void expect_squares(const char *output, const char *input)

@@ -1,7 +1,7 @@
 // A new thread is taken to inherit the current device.
 // exercise: 5
 // score: 0
-// expect: no kernel on device 1 works on a share of in
+// expect: no kernel runs on device 1
 // expect: which starts as 0
 #include "lab5.h"
 
