@@ -18,12 +18,19 @@ typedef struct {
     int rows[MOST_SLABS], device[MOST_SLABS];
 } GridCase;
 
-static const char *const PART_NAMES[MOST_DEVICES] = {"d_part[0]", "d_part[1]", "d_part[2]", "d_part[3]"};
+static inline const char *part_name(int device)
+{
+    static const char *const names[MOST_DEVICES] = {"d_part[0]", "d_part[1]", "d_part[2]", "d_part[3]"};
+    return names[device % MOST_DEVICES];
+}
 
-static const char *const GRID_NAMES[MOST_SLABS][2] = {{"slabs[0].d_grid[0]", "slabs[0].d_grid[1]"},
-                                                      {"slabs[1].d_grid[0]", "slabs[1].d_grid[1]"},
-                                                      {"slabs[2].d_grid[0]", "slabs[2].d_grid[1]"},
-                                                      {"slabs[3].d_grid[0]", "slabs[3].d_grid[1]"}};
+static inline const char *grid_name(int slab, int buffer)
+{
+    static const char *const names[2 * MOST_SLABS] = {
+        "slabs[0].d_grid[0]", "slabs[0].d_grid[1]", "slabs[1].d_grid[0]", "slabs[1].d_grid[1]",
+        "slabs[2].d_grid[0]", "slabs[2].d_grid[1]", "slabs[3].d_grid[0]", "slabs[3].d_grid[1]"};
+    return names[2 * (slab % MOST_SLABS) + buffer];
+}
 
 // Without the two rims.
 static inline int total_rows(const GridCase *grid)

@@ -89,7 +89,7 @@ static void run_sum_parts(int n, int devices)
     for (int d = 0; d < devices; d++) {
         cudaSetDevice(d);
         streams[d] = scenario_stream(names[d], cudaStreamNonBlocking);
-        d_part[d] = scenario_device(PART_NAMES[d], bytes);
+        d_part[d] = scenario_device(part_name(d), bytes);
         cudaMemcpyAsync(d_part[d], h_in + d * n, bytes, cudaMemcpyHostToDevice, streams[d]);
     }
     cudaSetDevice(0);
@@ -113,7 +113,7 @@ static Slab upload_slab(const GridCase *grid, int k, const float *h_rows)
     cudaSetDevice(slab.device);
     slab.stream = scenario_stream(names[k], cudaStreamNonBlocking);
     for (int b = 0; b < 2; b++)
-        slab.d_grid[b] = scenario_device(GRID_NAMES[k][b], bytes);
+        slab.d_grid[b] = scenario_device(grid_name(k, b), bytes);
     cudaMemcpyAsync(slab.d_grid[0], h_rows, bytes, cudaMemcpyHostToDevice, slab.stream);
     if (k == 0)
         cudaMemcpyAsync(slab.d_grid[1], h_rows, row_bytes, cudaMemcpyHostToDevice, slab.stream);

@@ -172,7 +172,7 @@ START_TEST(device_adds_the_parts)
         return;
     expect_computed_on_device("d_sum", "h_in");
     for (int d = 0; d < array_case()->devices && array_case()->peer_access; d++)
-        ck_assert_msg(part_reaches_sum(d), "nothing of %s reaches d_sum", PART_NAMES[d]);
+        ck_assert_msg(part_reaches_sum(d), "nothing of %s reaches d_sum", part_name(d));
 }
 END_TEST
 
@@ -206,10 +206,10 @@ START_TEST(peers_are_read_in_place)
         return;
     Ops copies = ops_of_kind(students_work(), OP_COPY);
     for (int d = 1; d < array_case()->devices; d++) {
-        Ops needless = ops_reading(copies, PART_NAMES[d]);
+        Ops needless = ops_reading(copies, part_name(d));
         if (needless.count > 0)
             ck_abort_msg("%s moves %s, which a kernel could read where it is", op_text(needless.ids[0]),
-                         PART_NAMES[d]);
+                         part_name(d));
     }
 }
 END_TEST
@@ -220,7 +220,7 @@ static bool writes_cell(Ops ops, int slab, int row, int column)
 {
     size_t offset = (row * grid_case()->width + column) * sizeof(float);
     for (int b = 0; b < 2; b++) {
-        RangeSet written = ops_footprint(ops, GRID_NAMES[slab][b], true);
+        RangeSet written = ops_footprint(ops, grid_name(slab, b), true);
         if (ranges_touch(&written, (Range){offset, offset + sizeof(float)}))
             return true;
     }
@@ -229,8 +229,8 @@ static bool writes_cell(Ops ops, int slab, int row, int column)
 
 static bool touches_slab(Ops ops, int slab, bool writes)
 {
-    return ops_footprint(ops, GRID_NAMES[slab][0], writes).count > 0 ||
-           ops_footprint(ops, GRID_NAMES[slab][1], writes).count > 0;
+    return ops_footprint(ops, grid_name(slab, 0), writes).count > 0 ||
+           ops_footprint(ops, grid_name(slab, 1), writes).count > 0;
 }
 
 // The kernels that compute the middle of a slab: one for each step, in order.
@@ -300,8 +300,8 @@ static bool is_between_steps(Ops transfer, int from, int to)
     Ops before = {kernels.ids, earlier}, after = {kernels.ids + earlier, kernels.count - earlier};
     bool is_used = false;
     for (int b = 0; b < 2; b++) {
-        RangeSet written = ops_footprint(transfer, GRID_NAMES[to][b], true);
-        RangeSet read = ops_footprint(after, GRID_NAMES[to][b], false);
+        RangeSet written = ops_footprint(transfer, grid_name(to, b), true);
+        RangeSet read = ops_footprint(after, grid_name(to, b), false);
         is_used |= ranges_overlap(&written, &read);
     }
     return is_used && touches_slab(before, from, true);
