@@ -101,6 +101,12 @@ static Finding *describe_stray(Reporter *reporter, const char *actor, bool write
     }
     Range whole = buffer->buffer.range;
     const char *name = words_buffer(reporter->words, range.start, node, 0);
+    if (buffer->buffer.kind == MEMORY_HEAP && range.start >= whole.start && range.end <= whole.end) {
+        Finding *finding =
+            finding_new(FINDING_OUT_OF_BOUNDS, "%s %s %s, which is pageable host memory", actor, verb, name);
+        finding_help(finding, "a kernel cannot use such memory: copy it to device memory, and pass that");
+        return finding;
+    }
     Finding *finding = finding_new(FINDING_OUT_OF_BOUNDS, "%s %s %s of %s", actor, verb,
                                    range.start < whole.start ? "before the start" : "past the end", name);
     finding_note(finding, "%s has %" PRIu64 " bytes", name, whole.end - whole.start);
@@ -151,7 +157,8 @@ static void report_host_overrun(Reporter *reporter, const Access *access, const 
 static void add_guards(RangeSet *guards, const Record *buffer)
 {
     Range range = buffer->buffer.range;
-    if (buffer->buffer.kind == MEMORY_PINNED || buffer->buffer.kind == MEMORY_MANAGED) {
+    if (buffer->buffer.kind == MEMORY_PINNED || buffer->buffer.kind == MEMORY_MANAGED ||
+        (buffer->buffer.kind == MEMORY_HEAP && buffer->name != 0)) {
         ranges_add(guards, range.start - GUARD_BYTES, range.start);
         ranges_add(guards, range.end, range.end + GUARD_BYTES);
         ranges_normalize(guards);

@@ -118,7 +118,7 @@ const Scenario *replay_scenario(const Replay *replay, NodeId node)
 static bool has_guards(const Record *buffer)
 {
     MemoryKind kind = buffer->buffer.kind;
-    return kind != MEMORY_SYMBOL && kind != MEMORY_REGISTERED && kind != MEMORY_HEAP;
+    return kind != MEMORY_SYMBOL && kind != MEMORY_REGISTERED && (kind != MEMORY_HEAP || buffer->name != 0);
 }
 
 // Addresses are reused, so the latest buffer before `node` wins. A heap block enters the trace only when

@@ -103,7 +103,7 @@ static bool is_on_host(const Allocation *allocation)
     return is_host_visible(allocation) && (allocation == NULL || allocation->kind != MEMORY_MANAGED);
 }
 
-// What the host waits for, by where the two ends are. Rules 22 to 29 and 36 of docs/rules.md.
+// What the host waits for, by where the two ends are. docs/rules.md has this as a table.
 static cudaError_t wait_for_copy(const Allocation *to, const Allocation *from, Calling calling, OpId stage,
                                  OpId copy)
 {

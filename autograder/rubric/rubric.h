@@ -69,7 +69,8 @@ Ops ops_using_memory(Ops ops, MemoryKind kind, bool writes); // pageable memory 
         (Ops){kept_, count_};                                                                                \
     })
 
-// Those whose data comes, through any number of steps, from these bytes of a buffer.
+// Those whose data comes, through any number of steps, from these bytes of a buffer. It follows whole
+// operations: after one upload of everything, all later work is fed by every byte. Use ops_footprint() there.
 Ops ops_fed_by(Ops ops, const char *buffer, size_t offset, size_t bytes);
 
 // What the student's code submitted of any one kind, work or not.
