@@ -1,53 +1,118 @@
 // Follows data from operation to operation, so that tests need not know a solution's shape.
+#include "rubric/flow.h"
+
+#include "analysis/conflicts.h"
 #include "rubric/scene.h"
 
 enum { FEW_VALUES_BYTES = 256 };
 
-// Where an operation's data comes from.
+// An operation, or the host code between two calls, and where its data comes from. All that it writes is
+// taken to come from all that it reads.
 typedef struct {
+    OpId op;      // 0 for a host thread's code
+    bool on_host; // true of a callback too
+    RangeSet reads;
     RangeSet writes;
     RangeSet origin; // bytes of the source buffer
     bool computed;   // a kernel has had it
 } Flow;
 
-// Takes in the flows of the last operations before `index` to write `bytes`. Returns the bytes that none
-// wrote.
-static RangeSet gather_writers(const Flow *flows, size_t index, RangeSet bytes, Flow *into)
+// In the order of submission, which is a valid one unless there is a race.
+typedef struct {
+    Flow *items;
+    size_t count;
+} Flows;
+
+typedef enum { DEVICE_ONLY, THROUGH_HOST } Route;
+
+static void add_host_accesses(Flow *flow, NodeId node)
+{
+    guint count;
+    const Access *accesses = replay_accesses(scene.replay, node, &count);
+    for (guint i = 0; i < count; i++) {
+        if (access_is_read(&accesses[i]))
+            ranges_add_all(&flow->reads, &accesses[i].bytes);
+        else if (accesses[i].mode == ACCESS_WRITE)
+            ranges_add_all(&flow->writes, &accesses[i].bytes);
+    }
+}
+
+// The host code in the nodes `first` to `last` that belongs to `callback`, or with 0 to no callback.
+static Flow host_flow(OpId callback, NodeId first, NodeId last)
+{
+    Flow flow = {callback, .on_host = true};
+    for (NodeId node = first; node <= last; node++)
+        if (replay_op_of(scene.replay, node) == callback)
+            add_host_accesses(&flow, node);
+    ranges_normalize(&flow.reads);
+    ranges_normalize(&flow.writes);
+    flow.reads = scene_keep(flow.reads);
+    flow.writes = scene_keep(flow.writes);
+    return flow;
+}
+
+// An upload from pageable memory is two operations, and the first reads the source.
+static Flow device_flow(OpId op)
+{
+    bool is_staged = op > 1 && replay_op(scene.replay, op - 1)->op.kind == OP_STAGE;
+    return (Flow){op, .reads = scene_footprint(is_staged ? op - 1 : op, false),
+                  .writes = scene_footprint(op, true)};
+}
+
+static Flows list_flows(Route route)
+{
+    const Graph *graph = scene.replay->order->graph;
+    NodeId first = scene.scenario->first, last = MIN(scene.scenario->end - 1, graph_last_node(graph));
+    Flows flows = {test_memory((last - first + 1) * sizeof(Flow)), 0};
+    for (NodeId id = first; id <= last; id++) {
+        const Node *node = graph_node(graph, id);
+        bool is_work = node->kind == NODE_OP && op_is_work(replay_op(scene.replay, node->op)->op.kind);
+        if (is_work && replay_op(scene.replay, node->op)->op.kind != OP_CALLBACK)
+            flows.items[flows.count++] = device_flow(node->op);
+        else if (is_work && route == THROUGH_HOST)
+            flows.items[flows.count++] = host_flow(node->op, id, last);
+        else if (node->kind == NODE_CODE && node->op == 0 && route == THROUGH_HOST && scene_is_students(id))
+            flows.items[flows.count++] = host_flow(0, id, id);
+    }
+    return flows;
+}
+
+// Takes in the last flows before `index` to write `bytes`. Returns the bytes that none wrote.
+static RangeSet gather_writers(Flows flows, size_t index, RangeSet bytes, Flow *into)
 {
     while (index-- > 0 && bytes.count > 0) {
-        if (ranges_overlap(&flows[index].writes, &bytes)) {
-            ranges_add_all(&into->origin, &flows[index].origin);
-            into->computed |= flows[index].computed;
-            bytes = scene_keep(ranges_difference(&bytes, &flows[index].writes));
+        const Flow *writer = &flows.items[index];
+        if (ranges_overlap(&writer->writes, &bytes)) {
+            ranges_add_all(&into->origin, &writer->origin);
+            into->computed |= writer->computed;
+            bytes = scene_keep(ranges_difference(&bytes, &writer->writes));
         }
     }
     return bytes;
 }
 
-// For each of `work`, taken in the order of submission, which is a valid one unless there is a race.
-static Flow *trace_flows(Ops work, Range source)
+static Flows trace_flows(Range source, Route route)
 {
-    Flow *flows = test_memory(work.count * sizeof *flows);
+    Flows flows = list_flows(route);
     RangeSet source_bytes = ranges_of(&source);
-    for (size_t i = 0; i < work.count; i++) {
-        Flow *flow = &flows[i];
-        RangeSet untouched = gather_writers(flows, i, scene_footprint(work.ids[i], false), flow);
+    for (size_t i = 0; i < flows.count; i++) {
+        Flow *flow = &flows.items[i];
+        RangeSet untouched = gather_writers(flows, i, flow->reads, flow);
         RangeSet direct = scene_keep(ranges_intersection(&untouched, &source_bytes));
         ranges_add_all(&flow->origin, &direct);
         ranges_normalize(&flow->origin);
         flow->origin = scene_keep(flow->origin);
-        flow->writes = scene_footprint(work.ids[i], true);
-        flow->computed |=
-            flow->origin.count > 0 && replay_op(scene.replay, work.ids[i])->op.kind == OP_KERNEL;
+        flow->computed |= flow->origin.count > 0 && !flow->on_host &&
+                          replay_op(scene.replay, flow->op)->op.kind == OP_KERNEL;
     }
     return flows;
 }
 
-static bool is_fed_by(Ops work, const Flow *flows, OpId op, Range range)
+static bool is_fed(Flows flows, OpId op)
 {
-    for (size_t i = 0; i < work.count; i++)
-        if (work.ids[i] == op)
-            return ranges_touch(&flows[i].origin, range);
+    for (size_t i = 0; i < flows.count; i++)
+        if (flows.items[i].op == op)
+            return flows.items[i].origin.count > 0;
     return false;
 }
 
@@ -55,9 +120,36 @@ Ops ops_fed_by(Ops ops, const char *buffer, size_t offset, size_t bytes)
 {
     Range whole = scene_buffer(buffer),
           part = {whole.start + offset, MIN(whole.end, whole.start + offset + bytes)};
-    Ops work = all_work();
-    const Flow *flows = trace_flows(work, part);
-    return FILTERED(ops, op, is_fed_by(work, flows, op, part));
+    Flows flows = trace_flows(part, THROUGH_HOST);
+    return FILTERED(ops, op, is_fed(flows, op));
+}
+
+// What the host code at `index` reads back from its own writes is not counted again.
+static void count_intake(Flows flows, size_t index, Range source, HostIntake *intake)
+{
+    RangeSet bytes = flows.items[index].reads, source_bytes = ranges_of(&source);
+    while (index-- > 0 && bytes.count > 0) {
+        const Flow *writer = &flows.items[index];
+        if (!ranges_overlap(&writer->writes, &bytes))
+            continue;
+        RangeSet taken = scene_keep(ranges_intersection(&bytes, &writer->writes));
+        if (!writer->on_host && writer->origin.count > 0)
+            *(writer->computed ? &intake->computed_bytes : &intake->raw_bytes) += ranges_bytes(&taken);
+        bytes = scene_keep(ranges_difference(&bytes, &taken));
+    }
+    RangeSet direct = scene_keep(ranges_intersection(&bytes, &source_bytes));
+    intake->raw_bytes += ranges_bytes(&direct);
+}
+
+HostIntake host_intake(const char *input)
+{
+    HostIntake intake = {0};
+    Range source = scene_buffer(input);
+    Flows flows = trace_flows(source, THROUGH_HOST);
+    for (size_t i = 0; i < flows.count; i++)
+        if (flows.items[i].on_host)
+            count_intake(flows, i, source, &intake);
+    return intake;
 }
 
 // The bytes that the student's host code writes after `node`.
@@ -134,12 +226,37 @@ void expect_computed_on_device(const char *output, const char *input)
     Ops work = all_work();
     expect_no_results_from_host(work, output);
     expect_no_uploaded_results(work, output);
-    const Flow *flows = trace_flows(work, scene_buffer(input));
+    Flows flows = trace_flows(scene_buffer(input), DEVICE_ONLY);
     bool reaches = false;
-    for (size_t i = 0; i < work.count; i++)
-        reaches |= flows[i].computed && ranges_touch(&flows[i].writes, scene_buffer(output));
+    for (size_t i = 0; i < flows.count; i++)
+        reaches |= flows.items[i].computed && ranges_touch(&flows.items[i].writes, scene_buffer(output));
     ck_assert_msg(reaches || fails_only_at_this_size(), "nothing that a kernel computes from %s reaches %s",
                   input, output);
+}
+
+void expect_computed_and_carried(const char *output, const char *input)
+{
+    if (fails_only_at_this_size())
+        return;
+    ck_assert_msg(students_work().count > 0, "your function gives the device no work yet");
+    Range range = scene_buffer(output);
+    Flows flows = trace_flows(scene_buffer(input), THROUGH_HOST);
+    Flow result = {0};
+    gather_writers(flows, flows.count, ranges_of(&range), &result);
+    ranges_clear(&result.origin);
+    ck_assert_msg(result.computed, "nothing that a kernel computes from `%s` reaches `%s`", input, output);
+}
+
+void expect_reduced_on_device(const char *input, const char *result)
+{
+    if (fails_only_at_this_size())
+        return;
+    ck_assert_msg(students_work().count > 0, "your function gives the device no work yet");
+    Range range = scene_buffer(input);
+    HostIntake intake = host_intake(input);
+    ck_assert_msg(intake.raw_bytes + intake.computed_bytes < MAX(range.end - range.start, FEW_VALUES_BYTES),
+                  "host code reads the whole array; %s is the device's job", result);
+    ck_assert_msg(intake.computed_bytes > 0, "%s never gets from a kernel to your host code", result);
 }
 
 void expect_only_buffers(Ops ops, const char *const *buffers)
