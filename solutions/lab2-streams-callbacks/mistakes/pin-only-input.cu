@@ -1,0 +1,17 @@
+// The download still goes to pageable memory.
+// exercise: 2
+// score: 1
+// expect: uses pageable memory, so it may hold up the host
+#include "lab2.h"
+
+void round_trip(const int *in, int *out, int *d_data, int n, const int *d_table, cudaStream_t stream)
+{
+    size_t bytes = n * sizeof(int);
+    cudaHostRegister((void *)in, bytes, cudaHostRegisterDefault);
+    cudaMemcpyAsync(d_data, in, bytes, cudaMemcpyHostToDevice, stream);
+    recode<<<blocks_for(n), THREADS, 0, stream>>>(d_data, n, d_table);
+    cudaMemcpyAsync(out, d_data, bytes, cudaMemcpyDeviceToHost, stream);
+    do_host_work();
+    cudaStreamSynchronize(stream);
+    cudaHostUnregister((void *)in);
+}

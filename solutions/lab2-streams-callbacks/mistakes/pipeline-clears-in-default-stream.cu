@@ -1,0 +1,37 @@
+// cudaMemset is in the default stream, which non-blocking streams do not wait for.
+// exercise: 4
+// score: 12
+// expect: a non-blocking stream and the default stream do not wait for each other
+#include "lab2.h"
+
+static int chunk_count(const Job *job)
+{
+    return (job->n + job->chunk - 1) / job->chunk;
+}
+
+static int chunk_length(const Job *job, int c)
+{
+    int left = job->n - c * job->chunk;
+    return left < job->chunk ? left : job->chunk;
+}
+
+int pipeline(const Job *job, const int *h_in, int *h_out, int *d_data, int *d_counts, int *h_counts)
+{
+    cudaMemset(d_counts, 0, sizeof(int));
+
+    for (int c = 0; c < chunk_count(job); c++) {
+        int s = c % job->stream_count, first = c * job->chunk, length = chunk_length(job, c);
+        cudaStream_t stream = job->streams[s];
+        size_t bytes = length * sizeof(int);
+        int *d_chunk = d_data + first;
+        cudaMemcpyAsync(d_chunk, h_in + first, bytes, cudaMemcpyHostToDevice, stream);
+        recode<<<blocks_for(length), THREADS, 0, stream>>>(d_chunk, length, job->d_table);
+        count_matches<<<blocks_for(length), THREADS, 0, stream>>>(d_chunk, length, job->wanted, d_counts);
+        cudaMemcpyAsync(h_out + first, d_chunk, bytes, cudaMemcpyDeviceToHost, stream);
+    }
+
+    int total;
+    cudaDeviceSynchronize();
+    cudaMemcpy(&total, d_counts, sizeof total, cudaMemcpyDeviceToHost);
+    return total;
+}
