@@ -230,17 +230,17 @@ START_TEST(count_is_right)
 }
 END_TEST
 
-// The copies of a pipeline, and the buffer that its data comes from.
+// The three stages of a pipeline, and the buffer that its data comes from.
 typedef struct {
     const char *input;
-    Ops uploads, downloads;
-} Traffic;
+    Ops uploads, recodings, downloads;
+} Stages;
 
 // A short last chunk that is never uploaded costs the output points, and no more.
-static int chunks_to_overlap(Traffic traffic)
+static int chunks_to_overlap(Stages stages)
 {
     bool is_lost =
-        shape().n % shape().chunk != 0 && of_chunk(traffic.uploads, traffic.input, chunks() - 1).count == 0;
+        shape().n % shape().chunk != 0 && of_chunk(stages.uploads, stages.input, chunks() - 1).count == 0;
     return chunks() - is_lost;
 }
 
@@ -255,40 +255,54 @@ static Ops latest_first(Ops ops)
 }
 
 // One stage of each chunk must be free to overlap another stage of the next.
-static void expect_stages_overlap(Traffic traffic, Ops stage, const char *name, Ops next_stage,
+static void expect_stages_overlap(Stages stages, Ops stage, const char *name, Ops next_stage,
                                   const char *next_name)
 {
-    for (int c = 0, count = chunks_to_overlap(traffic); c + 1 < count; c++)
-        expect_overlap(latest_first(of_chunk(stage, traffic.input, c)),
-                       of_chunk(next_stage, traffic.input, c + 1),
+    for (int c = 0, count = chunks_to_overlap(stages); c + 1 < count; c++)
+        expect_overlap(latest_first(of_chunk(stage, stages.input, c)),
+                       of_chunk(next_stage, stages.input, c + 1),
                        "%s of chunk %d cannot overlap %s of chunk %d", next_name, c + 1, name, c);
 }
 
-static void expect_copies_beside_kernels(Traffic traffic)
+static void expect_copies_beside_kernels(Stages stages)
 {
-    expect_stages_overlap(traffic, students(OP_KERNEL), "a kernel", traffic.uploads, "the upload");
-    expect_stages_overlap(traffic, traffic.downloads, "the download", students(OP_KERNEL), "a kernel");
+    expect_stages_overlap(stages, stages.recodings, "the recoding", stages.uploads, "the upload");
+    expect_stages_overlap(stages, stages.downloads, "the download", stages.recodings, "the recoding");
 }
 
-static void expect_uploads_beside_downloads(Traffic traffic)
+static void expect_uploads_beside_downloads(Stages stages)
 {
-    expect_stages_overlap(traffic, traffic.downloads, "the download", traffic.uploads, "the upload");
+    expect_stages_overlap(stages, stages.downloads, "the download", stages.uploads, "the upload");
 }
 
-static Traffic direct_traffic(void)
+// The first kernel that each chunk's data reaches.
+static Ops first_kernels(void)
 {
-    return (Traffic){"h_in", ops_reading(students(OP_COPY), "h_in"), ops_writing(students(OP_COPY), "h_out")};
+    OpId *ids = test_memory(chunks() * sizeof *ids);
+    size_t count = 0;
+    for (int c = 0; c < chunks(); c++) {
+        Ops kernels = of_chunk(students(OP_KERNEL), "h_in", c);
+        if (kernels.count > 0)
+            ids[count++] = kernels.ids[0];
+    }
+    return (Ops){ids, count};
+}
+
+static Stages direct_stages(void)
+{
+    return (Stages){"h_in", ops_reading(students(OP_COPY), "h_in"), first_kernels(),
+                    ops_writing(students(OP_COPY), "h_out")};
 }
 
 START_TEST(copies_overlap_kernels)
 {
-    expect_copies_beside_kernels(direct_traffic());
+    expect_copies_beside_kernels(direct_stages());
 }
 END_TEST
 
 START_TEST(uploads_overlap_downloads)
 {
-    expect_uploads_beside_downloads(direct_traffic());
+    expect_uploads_beside_downloads(direct_stages());
 }
 END_TEST
 
@@ -326,9 +340,9 @@ END_TEST
 
 START_TEST(staged_chunks_overlap)
 {
-    Traffic traffic = {"in", staging_copies(ops_writing), staging_copies(ops_reading)};
-    expect_copies_beside_kernels(traffic);
-    expect_uploads_beside_downloads(traffic);
+    Stages stages = {"in", staging_copies(ops_writing), students(OP_KERNEL), staging_copies(ops_reading)};
+    expect_copies_beside_kernels(stages);
+    expect_uploads_beside_downloads(stages);
 }
 END_TEST
 

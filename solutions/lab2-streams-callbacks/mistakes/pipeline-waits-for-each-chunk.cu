@@ -1,7 +1,7 @@
 // The host waits for each chunk before it issues the next.
 // exercise: 4
 // score: 15
-// expect: the upload of chunk 1 cannot overlap a kernel of chunk 0
+// expect: the upload of chunk 1 cannot overlap the recoding of chunk 0
 #include "lab2.h"
 
 static int chunk_count(const Job *job)

@@ -1,7 +1,7 @@
 // One stream and one pair of buffers do everything.
 // exercise: 5
 // score: 23
-// expect: the upload of chunk 1 cannot overlap a kernel of chunk 0
+// expect: the upload of chunk 1 cannot overlap the recoding of chunk 0
 #include "lab2.h"
 
 static int chunk_count(const Job *job)
