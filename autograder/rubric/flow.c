@@ -51,12 +51,9 @@ static Flow host_flow(OpId callback, NodeId first, NodeId last)
     return flow;
 }
 
-// An upload from pageable memory is two operations, and the first reads the source.
 static Flow device_flow(OpId op)
 {
-    bool is_staged = op > 1 && replay_op(scene.replay, op - 1)->op.kind == OP_STAGE;
-    return (Flow){op, .reads = scene_footprint(is_staged ? op - 1 : op, false),
-                  .writes = scene_footprint(op, true)};
+    return (Flow){op, .reads = scene_footprint(op, false), .writes = scene_footprint(op, true)};
 }
 
 static Flows list_flows(Route route)
