@@ -14,7 +14,9 @@ typedef struct {
     const char *first, *second; // "the copy at line 41"
     const char *first_line, *second_line;
     bool first_writes;
+    bool second_frees;
     bool frees_pool_memory;
+    bool is_named_memory; // a buffer, and not just a variable
 } Case;
 
 static const Record *stream_of(const Case *c, const Record *op)
@@ -205,8 +207,12 @@ static void blame_host_wait(const Case *c, const Step *wait, Cause *cause)
                               ? words_format(c->words, "device %u", record->wait.id)
                           : record->wait.target == WAIT_FOR_STREAM ? words_stream(c->words, record->wait.id)
                                                                    : "its own copy, and what that follows";
-    cause->why = words_format(c->words, "%s; %s at %s waits only for %s", cause->why,
-                              words_call(c->words, wait->node), words_line(c->words, record->site), covered);
+    cause->why = words_format(
+        c->words, "%s; %s waits only for %s", cause->why,
+        words_naming(c->words, words_call(c->words, wait->node), wait->node, record->site), covered);
+    if (record->wait.target == WAIT_FOR_STREAM && words_is_callers(c->words, wait->node, record->site))
+        cause->repair =
+            words_format(c->words, "issue the work to %s, or make that stream wait for it", covered);
     cause->mention = record->site;
 }
 
@@ -238,7 +244,14 @@ static Cause before_host(const Case *c)
             words,
             "give each callback data of its own that outlives it, or make the host wait for %s before %s",
             stream, c->second_line);
-    if (c->first_op->op.kind == OP_CALLBACK && c->first_writes)
+    if (c->first_op->op.kind == OP_COPY && !c->first_writes && !c->second_frees)
+        cause.repair =
+            words_format(words, "%s; or do this host work in a callback in that stream", cause.repair);
+    if (c->first_op->op.kind == OP_CALLBACK && c->is_named_memory)
+        cause.repair = words_format(
+            words, "before %s, make the host wait for %s; or do this host work in a callback in that stream",
+            c->second_line, stream);
+    else if (c->first_op->op.kind == OP_CALLBACK && c->first_writes)
         cause.repair = words_format(words,
                                     "make the host wait for %s before %s; or let the callback signal with a "
                                     "semaphore, a mutex or an atomic (volatile orders nothing)",
@@ -306,6 +319,8 @@ Cause cause_of(Words *words, FindingKind kind, Hazard hazard)
     const Record *buffer = replay_buffer(replay, hazard.second->bytes.items[0].start, second);
     c.frees_pool_memory =
         hazard.second->mode == ACCESS_FREE && buffer != NULL && buffer->buffer.kind == MEMORY_STREAM_ORDERED;
+    c.second_frees = access_is_release(hazard.second);
+    c.is_named_memory = buffer != NULL && !c.second_frees;
     c.first = words_actor_at(words, first, first_site);
     c.second = words_actor_at(words, second, second_site);
     c.first_line = words_line(words, launch_site(replay, c.first_op, first_site));

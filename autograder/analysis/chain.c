@@ -116,6 +116,10 @@ static const char *repair_wait(Words *words, const Edge *edge)
         return words_format(
             words, "a copy to or from ordinary host memory can block the host: use pinned memory at %s",
             line);
+    if (g_str_has_prefix(call, "cudaMemcpy") && !g_str_has_suffix(call, "Async"))
+        return words_format(words,
+                            "%s blocks the host: use its Async form at %s, with a stream and pinned memory",
+                            call, line);
     if (edge->strength == STRENGTH_LIKELY)
         return words_format(words, "%s can wait for the whole device: move %s past the work", call, line);
     return words_format(

@@ -20,8 +20,12 @@ typedef struct {
     void *context;
     GTree *spans;
     const Access **last_met; // by access: the later access that it was last compared with
-    RangeSet shared;         // outline of all that stream work touches or CUDA frees
+    RangeSet shared;         // around all that stream work touches or CUDA frees
     guint pending_callbacks;
+
+    // Large footprints recur, sharing their items. These remember what was worked out from them.
+    GHashTable *outlines; // items -> RangeSet
+    GHashTable *overlaps; // both items, as text -> whether they overlap
 } Walk;
 
 static bool is_stream_work(const Walk *walk, const Access *access)
@@ -115,11 +119,21 @@ static void tile(Walk *walk, Range range, GPtrArray *tiles)
     }
 }
 
+static bool do_overlap(Walk *walk, const RangeSet *a, const RangeSet *b)
+{
+    if (a->count <= MAX_EXACT_PIECES || b->count <= MAX_EXACT_PIECES)
+        return ranges_overlap(a, b);
+    g_autofree char *pair = g_strdup_printf("%p %p", (void *)a->items, (void *)b->items);
+    if (!g_hash_table_contains(walk->overlaps, pair))
+        g_hash_table_insert(walk->overlaps, g_strdup(pair), GINT_TO_POINTER(ranges_overlap(a, b)));
+    return g_hash_table_lookup(walk->overlaps, pair) != NULL;
+}
+
 static void meet(Walk *walk, const Access *old, const Access *new)
 {
     const Access **last_met = &walk->last_met[old - (const Access *)walk->replay->accesses->data];
     if (*last_met != new &&new->mode != ACCESS_RECYCLE && can_conflict(walk, old, new) &&
-        ranges_overlap(&old->bytes, &new->bytes))
+        do_overlap(walk, &old->bytes, &new->bytes))
         walk->visit(old, new, walk->context);
     *last_met = new;
 }
@@ -164,28 +178,40 @@ static void add_piece(Walk *walk, Range piece, const Access *access, bool is_exa
 }
 
 // Joins pieces that are too close to lie in different allocations.
-static void add_outline(RangeSet *outline, const RangeSet *bytes)
+static RangeSet *outline_of(const RangeSet *bytes)
 {
+    RangeSet *outline = g_new0(RangeSet, 1);
     for (size_t i = 0; i < bytes->count;) {
         Range piece = bytes->items[i++];
         while (i < bytes->count && bytes->items[i].start - piece.end < GUARD_BYTES)
             piece.end = bytes->items[i++].end;
         ranges_add(outline, piece.start, piece.end);
     }
+    return outline;
+}
+
+static void free_outline(gpointer outline)
+{
+    ranges_clear(outline);
+    g_free(outline);
+}
+
+// What an access is filed under: its own bytes, or their outline.
+static const RangeSet *pieces_of(Walk *walk, const Access *access)
+{
+    if (access->bytes.count <= MAX_EXACT_PIECES || access->mode == ACCESS_RECYCLE)
+        return &access->bytes;
+    if (!g_hash_table_contains(walk->outlines, access->bytes.items))
+        g_hash_table_insert(walk->outlines, access->bytes.items, outline_of(&access->bytes));
+    return g_hash_table_lookup(walk->outlines, access->bytes.items);
 }
 
 static void add_access(Walk *walk, const Access *access)
 {
-    if (!ranges_overlap(&access->bytes, &walk->shared))
-        return;
-    bool is_exact = access->bytes.count <= MAX_EXACT_PIECES || access->mode == ACCESS_RECYCLE;
-    RangeSet outline = {0};
-    if (!is_exact)
-        add_outline(&outline, &access->bytes);
-    const RangeSet *pieces = is_exact ? &access->bytes : &outline;
+    const RangeSet *pieces = pieces_of(walk, access);
     for (size_t i = 0; i < pieces->count; i++)
-        add_piece(walk, pieces->items[i], access, is_exact);
-    ranges_clear(&outline);
+        if (ranges_touch(&walk->shared, pieces->items[i]))
+            add_piece(walk, pieces->items[i], access, pieces == &access->bytes);
 }
 
 static void add_node(Walk *walk, NodeId id)
@@ -209,11 +235,17 @@ static gboolean free_each_span(gpointer span, G_GNUC_UNUSED gpointer value, G_GN
 
 void conflicts_visit(const Replay *replay, ConflictVisitor visit, void *context)
 {
-    Walk walk = {replay, visit, context, range_map_new(), g_new0(const Access *, replay->accesses->len)};
+    Walk walk = {replay,
+                 visit,
+                 context,
+                 range_map_new(),
+                 g_new0(const Access *, replay->accesses->len),
+                 .outlines = g_hash_table_new_full(NULL, NULL, NULL, free_outline),
+                 .overlaps = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     for (guint i = 0; i < replay->accesses->len; i++) {
         const Access *access = &g_array_index(replay->accesses, Access, i);
         if (is_stream_work(&walk, access) || access->mode == ACCESS_WAITING_FREE)
-            add_outline(&walk.shared, &access->bytes);
+            ranges_add_all(&walk.shared, pieces_of(&walk, access));
     }
     ranges_normalize(&walk.shared);
     for (guint i = 0; i < replay->order->graph->settled->len; i++)
@@ -222,4 +254,6 @@ void conflicts_visit(const Replay *replay, ConflictVisitor visit, void *context)
     g_tree_destroy(walk.spans);
     g_free(walk.last_met);
     ranges_clear(&walk.shared);
+    g_hash_table_unref(walk.outlines);
+    g_hash_table_unref(walk.overlaps);
 }

@@ -73,7 +73,11 @@ static void report_failure(Reporter *reporter, const Step *step)
             ? finding_new(kind, "a callback calls %s, and no CUDA call is allowed there", subject)
             : finding_new(kind, "%s fails with %s", subject, record_text(record));
     add_at_op(reporter, finding, step, op, words_format(reporter->words, "%s fails", subject));
-    if (kind == FINDING_CALL_IN_CALLBACK)
+    if (kind == FINDING_CALL_IN_CALLBACK && g_str_has_prefix(name, "cudaFree"))
+        finding_help(
+            finding,
+            "free it on the host after waiting for the stream; a callback may use only free and delete");
+    else if (kind == FINDING_CALL_IN_CALLBACK)
         finding_help(finding, "queue that work in the stream, before or after the callback; or let the "
                               "callback signal a host thread");
     else if (kind == FINDING_WRONG_DEVICE && op != 0)

@@ -43,7 +43,7 @@ typedef struct {
     const Record *cost;
 } Task;
 
-// The work queues of one device and priority.
+// The work queues of one device.
 typedef struct {
     GQueue queues[WORK_QUEUES]; // of NodeId
     guint streams;
@@ -199,8 +199,17 @@ static bool is_submission(const Model *model, NodeId node)
            replay_op(model->replay, op)->op.graph_launch == 0;
 }
 
+static bool takes_a_place(const Model *model, const Record *op)
+{
+    return op_is_work(op->op.kind) ||
+           (op->op.kind == OP_RECORD_EVENT &&
+            trace_get(model->replay->trace, RECORD_EVENT, op->op.event)->event.is_timed);
+}
+
 static void join_queue(Model *model, OpId op)
 {
+    if (!takes_a_place(model, replay_op(model->replay, op)))
+        return;
     NodeId node = order_op(model->replay->order, op)->start;
     GQueue *queue = task_of(model, node)->queue = model->queue_of[replay_op(model->replay, op)->op.stream];
     if (queue != NULL)
@@ -276,7 +285,7 @@ static void assign_queues(Model *model)
         const Record *stream = trace_get(trace, RECORD_STREAM, id);
         if (stream->stream.type == STREAM_LEGACY || stream->stream.type == STREAM_PER_THREAD)
             continue;
-        gpointer key = GUINT_TO_POINTER((guint)stream->stream.priority * MAX_DEVICES + stream->stream.device);
+        gpointer key = GUINT_TO_POINTER(stream->stream.device);
         QueueSet *set = g_hash_table_lookup(model->queue_sets, key);
         if (set == NULL)
             g_hash_table_insert(model->queue_sets, key, set = g_new0(QueueSet, 1));

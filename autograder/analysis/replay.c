@@ -40,8 +40,8 @@ static void add_record(Replay *replay, const Record *record)
         step.bound[0] = order_op(replay->order, replay->steps[RECORD_OP]->len + 1)->awaited;
 
     if (record->kind == RECORD_ACCESS)
-        g_array_append_val(replay->accesses,
-                           ((Access){step.node, record->site, record->access.mode, record_ranges(record)}));
+        g_array_append_val(replay->accesses, ((Access){step.node, record->site, record->access.mode,
+                                                       trace_ranges(replay->trace, record)}));
     else
         g_array_append_val(replay->steps[record->kind], step);
     track_scenarios(replay, record, step.node);

@@ -131,6 +131,8 @@ cudaError_t cudaFreeHost(void *pointer)
         return cudaSuccess;
     Allocation *allocation;
     TRY(find_start(pointer, &allocation));
+    REQUIRE(allocation->kind != MEMORY_REGISTERED, cudaErrorInvalidValue,
+            "registered memory is released with cudaHostUnregister");
     REQUIRE(allocation->kind == MEMORY_PINNED, cudaErrorInvalidValue,
             "the memory did not come from cudaMallocHost or cudaHostAlloc");
     TRY(wait_as_drivers_do(allocation));

@@ -9,10 +9,12 @@ static cudaError_t create_event(cudaEvent_t *handle, unsigned flags)
     REQUIRE((flags & ~(cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess)) == 0,
             cudaErrorInvalidValue, "%u is not a set of event flags", flags);
     Event *event = g_new(Event, 1);
-    *event = (Event){.id = runtime_introduce(
-                         (Record){RECORD_EVENT, .site = api.site, .created.slot = (uintptr_t)handle}, NULL),
-                     api.device,
-                     flags};
+    *event = (Event){
+        .id = runtime_introduce((Record){RECORD_EVENT, .site = api.site,
+                                         .event = {(uintptr_t)handle, !(flags & cudaEventDisableTiming)}},
+                                NULL),
+        api.device,
+        flags};
     handle_add(event, HANDLE_EVENT);
     RETURN_VALUE(handle, (cudaEvent_t)event);
 }

@@ -95,8 +95,8 @@ Range ranges_bounds(const RangeSet *set)
 
 bool ranges_equal(const RangeSet *a, const RangeSet *b)
 {
-    return a->count == b->count &&
-           (a->count == 0 || memcmp(a->items, b->items, a->count * sizeof(Range)) == 0);
+    return a->count == b->count && (a->count == 0 || a->items == b->items ||
+                                    memcmp(a->items, b->items, a->count * sizeof(Range)) == 0);
 }
 
 // The first range, from index `low` on, that ends after `address`.

@@ -17,10 +17,12 @@ enum { MAX_SOURCE_BYTES = 4 << 20, COMPILE_SECONDS = 300, MAX_MESSAGE_BYTES = 16
 #define DEFINES_FILE "defines.h"
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
-// Without these, gcc would inline some of libc's functions past our hooks.
-// Some releases of addr2line give DWARF 5 the wrong file names.
+// Host code is instrumented, and kept as written: gcc would otherwise inline some of libc's functions past
+// our hooks, or let two variables share a place on the stack. Some releases of addr2line misread DWARF 5's
+// file names.
 #define HOST_FLAGS                                                                                           \
-    "-fPIC,-O0,-fsanitize=thread,-fno-builtin,-U_FORTIFY_SOURCE,-fno-omit-frame-pointer,-Wno-tsan,-gdwarf-4"
+    "-fPIC,-fsanitize=thread,-Wno-tsan,-O0,-fno-builtin,-U_FORTIFY_SOURCE,-fno-omit-frame-pointer,"          \
+    "-fstack-reuse=none,-fno-stack-protector,-gdwarf-4"
 
 typedef struct {
     Workspace *workspace;

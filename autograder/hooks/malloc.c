@@ -3,6 +3,8 @@
 
 #include "host/heap.h"
 #include "host/sites.h"
+#include "runtime/memory.h"
+#include "runtime/stop.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -47,8 +49,14 @@ int posix_memalign(void **block, size_t alignment, size_t size)
 static void release(void *block, const void *caller)
 {
     HostThread *thread = host_active;
-    if (block != NULL && (thread == NULL || !heap_free(thread, sites_innermost(thread, caller), block)))
-        REAL(free)(block);
+    if (block == NULL || (thread != NULL && heap_free(thread, sites_innermost(thread, caller), block)))
+        return;
+    const Allocation *allocation = thread != NULL ? memory_find((uintptr_t)block) : NULL;
+    if (allocation != NULL && allocation->kind != MEMORY_REGISTERED)
+        stop_program(STOP_FAULT, sites_innermost(thread, caller),
+                     "it gives CUDA's memory to free or delete: use %s",
+                     allocation->kind == MEMORY_PINNED ? "cudaFreeHost" : "cudaFree");
+    REAL(free)(block);
 }
 
 void free(void *block)

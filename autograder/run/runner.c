@@ -61,6 +61,8 @@ static char *describe_silent_end(int status)
     if (WIFSIGNALED(status))
         return g_strdup_printf("the run was ended by a signal (%s)%s", g_strsignal(WTERMSIG(status)),
                                WTERMSIG(status) == SIGKILL ? ": did memory run out?" : "");
+    if (WEXITSTATUS(status) == RUNNER_TRACE_TOO_LARGE)
+        return g_strdup("the program's accesses are too many and too scattered to keep: try a smaller input");
     if (WEXITSTATUS(status) == RUNNER_LOST_TRACE)
         return g_strdup("the trace could not be written: is the temporary folder full?");
     return g_strdup_printf("the run ended with status %d, out of the kit's sight", WEXITSTATUS(status));

@@ -13,6 +13,7 @@
 #include "trace/writer.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,6 +37,8 @@ static const GOptionEntry OPTIONS[] = {
 static void on_trace_error(int error)
 {
     host_active = NULL;
+    if (error == EFBIG)
+        _exit(RUNNER_TRACE_TOO_LARGE);
     dprintf(STDERR_FILENO, "streamlab: cannot write the trace: %s\n", g_strerror(error));
     _exit(RUNNER_LOST_TRACE);
 }

@@ -8,4 +8,5 @@
 enum {
     READY_FD = 3,
     RUNNER_LOST_TRACE = 71, // exit status: the disk is full, or the program closed our file
+    RUNNER_TRACE_TOO_LARGE = 72,
 };

@@ -200,6 +200,11 @@ static void report_status(const KernelRun *run, const PtxResult *result)
     }
 }
 
+static void write_footprint(const KernelRun *run, const PtxFootprint *footprint, AccessMode mode)
+{
+    trace_write_access(run->op, run->work->site, &footprint->bytes, mode, footprint->number);
+}
+
 static void report(const KernelRun *run, const PtxResult *result)
 {
     SiteId site = run->work->site;
@@ -208,10 +213,10 @@ static void report(const KernelRun *run, const PtxResult *result)
             STOP_GPU_FAILED, site,
             "kernel `%s` reaches pinned memory through a stored pointer, which only the simulator can follow",
             run->work->name);
-    trace_write_access(run->op, site, &result->reads, ACCESS_READ);
-    trace_write_access(run->op, site, &result->writes, ACCESS_WRITE);
-    trace_write_access(run->op, site, &result->atomics, ACCESS_DEVICE_ATOMIC);
-    trace_write_access(run->op, site, &result->system_atomics, ACCESS_SYSTEM_ATOMIC);
+    write_footprint(run, &result->reads, ACCESS_READ);
+    write_footprint(run, &result->writes, ACCESS_WRITE);
+    write_footprint(run, &result->atomics, ACCESS_DEVICE_ATOMIC);
+    write_footprint(run, &result->system_atomics, ACCESS_SYSTEM_ATOMIC);
     const Launch *launch = &run->work->launch;
     uint64_t blocks = (uint64_t)launch->grid.x * launch->grid.y * launch->grid.z;
     trace_write(&(Record){RECORD_COST, .cost = {run->op, launch->blocks_per_multiprocessor, blocks,
@@ -229,6 +234,9 @@ static void report(const KernelRun *run, const PtxResult *result)
 uint64_t execute_kernel(OpId op, const Work *work, Execution execution, uint64_t *steps)
 {
     const Launch *launch = &work->launch;
+    static GHashTable *known_footprints;
+    if (known_footprints == NULL)
+        known_footprints = ptx_known_footprints_new();
     const Module *module = launch->kernel->module;
     KernelRun run = {op, work, .execution = execution};
     PtxResult result = ptx_run(&(PtxLaunch){
@@ -241,6 +249,7 @@ uint64_t execute_kernel(OpId op, const Work *work, Execution execution, uint64_t
         .dynamic_shared_bytes = launch->shared_bytes,
         .start_ns = runtime.grading ? 0 : execution.start_ns, // as beside a GPU
         .max_steps = step_allowance(launch),
+        .known_footprints = known_footprints,
         .context = &run,
         .find_region = find_region,
         .print = print,

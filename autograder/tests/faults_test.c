@@ -19,6 +19,9 @@ static const Fault FAULTS[] = {
     {"", "d_out[0] = 1;", "host code used a pointer to device memory", AT_BODY},
     {"", "volatile int zero = 0; n /= zero;", "it crashed with an arithmetic error", AT_BODY},
     {"", "assert(n < 0);", "it aborted", AT_BODY},
+    {"", "free(d_a);", "it gives CUDA's memory to free or delete: use cudaFree", AT_BODY},
+    {"static void *idle(void *) { return NULL; }",
+     "pthread_t thread; pthread_create(&thread, NULL, idle, NULL);", "without joining a thread", AT_BODY},
     {"", "throw 1;", "it aborted", AT_BODY},
     {"", "void *p = malloc(8); free(p); free(p);", "already freed", AT_BODY},
     {"static int deeper(int n) { return n < 0 ? 0 : deeper(n + 1) + 1; }", "deeper(0);", "stack overflow",
@@ -54,11 +57,12 @@ static char *write_with(const char *name, const char *helpers, const char *body)
     g_autofree char *solution = kit_read(SOLUTION);
     const char *start = strstr(solution, "void fork_and_join("),
                *end = strstr(start, "\n}\n") + strlen("\n}\n");
-    g_autofree char *source = g_strdup_printf("#include <assert.h>\n#include <semaphore.h>\n#include "
-                                              "<stdio.h>\n#include <unistd.h>\n%.*s%s\n#line 1001\n%s\n"
-                                              "void fork_and_join(const float *d_in, float *d_a, float *, "
-                                              "float *, float *d_out, int n, cudaStream_t origin) { %s }\n",
-                                              (int)(start - solution), solution, end, helpers, body);
+    g_autofree char *source =
+        g_strdup_printf("#include <assert.h>\n#include <pthread.h>\n#include <semaphore.h>\n#include "
+                        "<stdio.h>\n#include <unistd.h>\n%.*s%s\n#line 1001\n%s\n"
+                        "void fork_and_join(const float *d_in, float *d_a, float *, "
+                        "float *, float *d_out, int n, cudaStream_t origin) { %s }\n",
+                        (int)(start - solution), solution, end, helpers, body);
     return kit_write(name, source);
 }
 

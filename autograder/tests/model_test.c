@@ -200,17 +200,35 @@ START_TEST(copies_take_turns_only_in_one_direction)
 }
 END_TEST
 
-START_TEST(a_record_blocks_its_queue_and_is_named)
+// On an H100: 8.07 ms with timing events, and 2.15 ms without.
+START_TEST(only_a_record_that_takes_the_time_blocks_its_queue)
 {
-    StreamId first = streams(9);
-    launch(first, ONE_WARP, 5);
-    OpId record = submit(OP_RECORD_EVENT, first, add((Record){RECORD_EVENT}, NULL));
-    OpId neighbour = launch(first + 1, ONE_WARP, 5), ninth = launch(first + 8, ONE_WARP, 5);
+    bool is_timed = _i == 1;
+    StreamId origin = streams(1), first = streams(32);
+    OpId first_record = 0, ninth = 0;
+    for (int i = 0; i < 32; i++) {
+        OpId kernel = launch(first + i, ONE_WARP, 2);
+        EventId event = add((Record){RECORD_EVENT, .event.is_timed = is_timed}, NULL);
+        OpId record = submit(OP_RECORD_EVENT, first + i, event);
+        if (!is_timed)
+            submit(OP_WAIT_EVENT, origin, event);
+        first_record = i == 0 ? record : first_record;
+        ninth = i == 8 ? kernel : ninth;
+    }
+    ck_assert_double_eq_tol(total_ms(), is_timed ? 8.07 : 2.15, 0.2);
+    ck_assert_uint_eq(times[ninth].held_by, is_timed ? first_record : 0);
+}
+END_TEST
+
+// On an H100: 5.01 ms.
+START_TEST(an_urgent_stream_shares_the_queues)
+{
+    StreamId first = streams(8), urgent = stream_on(0, URGENT);
+    launch_in_each(first, 8, ONE_WARP, 5);
+    launch_in_each(first, 8, ONE_WARP, 5);
+    OpId kernel = launch(urgent, ONE_WARP, 0);
     run();
-    expect_near(end_ms(neighbour), 5.0);
-    expect_near(end_ms(ninth), 10.0);
-    ck_assert_uint_eq(times[neighbour].held_by, 0);
-    ck_assert_uint_eq(times[ninth].held_by, record);
+    expect_near(end_ms(kernel), 5.01);
 }
 END_TEST
 
@@ -295,7 +313,8 @@ KIT_SUITE(model)
     tcase_add_loop_test(tests, an_urgent_kernel_waits_for_one_wave_and_an_equal_one_for_all, 0, 2);
     tcase_add_loop_test(tests, a_pinned_copy_of_256_mib_takes_its_measured_time, 0, 2);
     tcase_add_test(tests, copies_take_turns_only_in_one_direction);
-    tcase_add_test(tests, a_record_blocks_its_queue_and_is_named);
+    tcase_add_loop_test(tests, only_a_record_that_takes_the_time_blocks_its_queue, 0, 2);
+    tcase_add_test(tests, an_urgent_stream_shares_the_queues);
     tcase_add_test(tests, the_default_stream_takes_no_turn_at_the_queues);
     tcase_add_test(tests, a_host_wait_delays_later_work);
     tcase_add_test(tests, devices_share_nothing);

@@ -29,7 +29,7 @@ test-plain:
 # The whole kit again under ASan and UBSan, less the suites that only repeat the same code or need the GPU.
 test-sanitized:
 	@echo "Under ASan and UBSan:"
-	@$(MAKE) $(SANITIZED) test-plain SUITES='$(SUITES) -gpu_* -mutants -lab_* -repeat -setup -make'
+	@$(MAKE) $(SANITIZED) test-plain SUITES='$(SUITES) -gpu_* -mutants -lab_* -repeat -large* -setup -make'
 
 # Students' own files are not among these.
 C_FILES := $(wildcard autograder/*/*.c autograder/tests/*/*.c labs/*/suite.c labs/*/scenarios.c)

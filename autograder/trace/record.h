@@ -20,6 +20,8 @@ enum {
     GUARD_BYTES = 64 * 1024, // unused space on each side of an allocation, where overruns land
 };
 
+#define MAX_TRACE_BYTES (UINT64_C(4) << 30)
+
 typedef enum {
     RECORD_STRING, // payload: the text
     RECORD_SITE,
@@ -167,6 +169,10 @@ typedef struct {
         } stream_end;
         struct {
             uint64_t slot;
+            uint32_t is_timed;
+        } event;
+        struct {
+            uint64_t slot;
             Range range;
             uint32_t kind; // MemoryKind
             uint32_t device;
@@ -195,8 +201,9 @@ typedef struct {
             uint32_t value;
         } sync;
         struct {
-            OpId op;       // or 0 for the thread's own code
-            uint32_t mode; // AccessMode
+            OpId op;         // or 0 for the thread's own code
+            uint32_t mode;   // AccessMode
+            uint32_t number; // optional: a footprint that recurs has a payload only the first time
         } access;
         struct {
             OpId op;

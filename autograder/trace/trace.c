@@ -25,10 +25,16 @@ const char *record_text(const Record *record)
     return record == NULL || record->payload_bytes == 0 ? "" : record_payload(record);
 }
 
-RangeSet record_ranges(const Record *record)
+static RangeSet record_ranges(const Record *record)
 {
     return (RangeSet){.items = (Range *)record_payload(record),
                       .count = record->payload_bytes / sizeof(Range)};
+}
+
+RangeSet trace_ranges(const Trace *trace, const Record *access)
+{
+    return record_ranges(access->access.number == 0 ? access
+                                                    : trace->footprints->pdata[access->access.number - 1]);
 }
 
 const char *trace_name(const Trace *trace, const Record *record)
@@ -51,8 +57,11 @@ static bool holds_text(const Record *record)
     return record->payload_bytes == 0 || record_text(record)[record->payload_bytes - 1] == '\0';
 }
 
-static bool holds_ranges(const Record *record)
+static bool holds_ranges(const Trace *trace, const Record *record)
 {
+    uint32_t number = record->access.number;
+    if (number != 0 && number != trace->footprints->len + 1)
+        return number <= trace->footprints->len;
     RangeSet set = record_ranges(record);
     for (size_t i = 0; i < set.count; i++)
         if (set.items[i].start >= set.items[i].end || (i > 0 && set.items[i].start <= set.items[i - 1].end))
@@ -120,7 +129,7 @@ static bool is_valid(const Trace *trace, const Record *record)
     case RECORD_SYNC: return has_thread && record->sync.kind < SYNC_KIND_COUNT;
     case RECORD_ACCESS:
         return (record->access.op == 0 ? has_thread : known(trace, RECORD_OP, record->access.op)) &&
-               record->access.mode < ACCESS_MODE_COUNT && holds_ranges(record);
+               record->access.mode < ACCESS_MODE_COUNT && holds_ranges(trace, record);
     case RECORD_TIMES: return known(trace, RECORD_OP, record->times.op);
     case RECORD_COST:
         return known(trace, RECORD_OP, record->cost.op) && record->cost.blocks > 0 &&
@@ -145,6 +154,7 @@ Trace *trace_parse(GBytes *bytes, char **error)
     Trace *trace = g_new0(Trace, 1);
     trace->bytes = g_bytes_ref(bytes);
     trace->records = g_ptr_array_new();
+    trace->footprints = g_ptr_array_new();
     for (int kind = 0; kind < RECORD_KIND_COUNT; kind++)
         trace->by_kind[kind] = g_ptr_array_new();
 
@@ -162,6 +172,8 @@ Trace *trace_parse(GBytes *bytes, char **error)
         }
         g_ptr_array_add(trace->records, record);
         g_ptr_array_add(trace->by_kind[record->kind], record);
+        if (record->kind == RECORD_ACCESS && record->access.number > trace->footprints->len)
+            g_ptr_array_add(trace->footprints, record);
         offset += sizeof(Record) + record_padded(record->payload_bytes);
     }
     return trace;
@@ -184,6 +196,7 @@ void trace_free(Trace *trace)
     for (int kind = 0; kind < RECORD_KIND_COUNT; kind++)
         g_ptr_array_unref(trace->by_kind[kind]);
     g_ptr_array_unref(trace->records);
+    g_ptr_array_unref(trace->footprints);
     g_bytes_unref(trace->bytes);
     g_free(trace);
 }

@@ -10,6 +10,7 @@ typedef struct {
     GBytes *bytes;
     GPtrArray *records;
     GPtrArray *by_kind[RECORD_KIND_COUNT];
+    GPtrArray *footprints; // the records that list the numbered ones
 } Trace;
 
 // Returns NULL, and a message to g_free(), for a malformed trace. A last record that was cut short is
@@ -28,6 +29,6 @@ const char *trace_name(const Trace *trace, const Record *record); // "" if it ha
 
 const void *record_payload(const Record *record);
 const char *record_text(const Record *record);
-RangeSet record_ranges(const Record *record); // borrowed
+RangeSet trace_ranges(const Trace *trace, const Record *access); // borrowed
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_free)

@@ -23,6 +23,9 @@ void trace_writer_open(int fd, void (*on_error)(int error))
 
 static void write_parts(const struct iovec *parts, int count, size_t total)
 {
+    static _Atomic uint64_t size;
+    if ((size += total) > MAX_TRACE_BYTES || total > INT32_MAX - 4096) // nor can one write take more
+        fail(EFBIG);
     ssize_t written = writev(trace_fd, parts, count);
     if (written != (ssize_t)total)
         fail(written < 0 ? errno : ENOSPC);
@@ -36,11 +39,11 @@ void trace_write(const Record *record, const void *payload)
     write_parts(parts, G_N_ELEMENTS(parts), sizeof *record + padded);
 }
 
-void trace_write_access(OpId op, SiteId site, const RangeSet *bytes, AccessMode mode)
+void trace_write_access(OpId op, SiteId site, const RangeSet *bytes, AccessMode mode, uint32_t number)
 {
-    if (bytes->count > 0)
+    if (bytes->count > 0 || number != 0)
         trace_write(&(Record){RECORD_ACCESS, .site = site, .payload_bytes = bytes->count * sizeof(Range),
-                              .access = {op, mode}},
+                              .access = {op, mode, number}},
                     bytes->items);
 }
 

@@ -5,14 +5,14 @@
 
 #include <glib.h>
 
-// `on_error` must not return.
+// `on_error` must not return. It gets EFBIG once the trace would pass MAX_TRACE_BYTES.
 void trace_writer_open(int fd, void (*on_error)(int error));
 
 // Allocates nothing and takes no lock, so a signal handler may call it.
 void trace_write(const Record *record, const void *payload);
 
-// The footprint of an operation. An empty one is left out.
-void trace_write_access(OpId op, SiteId site, const RangeSet *bytes, AccessMode mode);
+// The footprint of an operation. An empty one is left out, unless it has a number.
+void trace_write_access(OpId op, SiteId site, const RangeSet *bytes, AccessMode mode, uint32_t number);
 
 // Collects records, to write them in one go.
 void trace_batch_add(GByteArray *batch, const Record *record, const void *payload);
