@@ -3,7 +3,7 @@
 
 #include "ptx/types.h"
 
-enum { PAGE_BYTES = 1 << 14, WORD_BITS = 64, LONG_RUN_BYTES = 4096, FEW_RUNS = 64 };
+enum { PAGE_BYTES = 1 << 14, WORD_BITS = 64, LONG_RUN_BYTES = 4096, FEW_RUNS = 64, MANY_PAGES = 4 };
 
 struct BitmapPage {
     uint64_t number;
@@ -78,25 +78,51 @@ static RangeSet merge(const RangeSet *a, const RangeSet *b)
     return both;
 }
 
-RangeSet ptx_footprint_finish(Footprint *footprint)
+GHashTable *ptx_known_footprints_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+}
+
+// Gives the footprint its number. False if it had one already.
+static bool is_new(GHashTable *known, const GList *pages, const RangeSet *closed, uint32_t *number)
+{
+    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_MD5);
+    for (const GList *page = pages; page != NULL; page = page->next)
+        g_checksum_update(digest, page->data, sizeof(BitmapPage));
+    g_checksum_update(digest, (const guchar *)closed->items, (gssize)(closed->count * sizeof(Range)));
+    *number = GPOINTER_TO_UINT(g_hash_table_lookup(known, g_checksum_get_string(digest)));
+    if (*number != 0)
+        return false;
+    *number = g_hash_table_size(known) + 1;
+    return g_hash_table_insert(known, g_strdup(g_checksum_get_string(digest)), GUINT_TO_POINTER(*number));
+}
+
+static RangeSet list_ranges(const GList *pages, const RangeSet *closed)
+{
+    RangeSet marked = {0};
+    for (const GList *page = pages; page != NULL; page = page->next)
+        add_page(&marked, page->data);
+    RangeSet all = merge(&marked, closed);
+    ranges_clear(&marked);
+    return all;
+}
+
+PtxFootprint ptx_footprint_finish(Footprint *footprint, GHashTable *known)
 {
     for (size_t i = 0; i < OPEN_RUNS; i++)
         if (footprint->open[i].end != 0)
             ptx_footprint_close(footprint, footprint->open[i]);
     ranges_normalize(&footprint->closed);
     if (footprint->pages == NULL)
-        return footprint->closed;
+        return (PtxFootprint){footprint->closed, 0};
 
-    RangeSet marked = {0};
-    GList *pages = g_list_sort(g_hash_table_get_values(footprint->pages), compare_pages);
-    for (const GList *page = pages; page != NULL; page = page->next)
-        add_page(&marked, page->data);
-    g_list_free(pages);
+    PtxFootprint result = {0};
+    g_autoptr(GList) pages = g_list_sort(g_hash_table_get_values(footprint->pages), compare_pages);
+    bool is_large = known != NULL && g_hash_table_size(footprint->pages) >= MANY_PAGES;
+    if (!is_large || is_new(known, pages, &footprint->closed, &result.number))
+        result.bytes = list_ranges(pages, &footprint->closed);
     g_hash_table_unref(footprint->pages);
     g_free(footprint->recent);
-
-    RangeSet all = merge(&marked, &footprint->closed);
-    ranges_clear(&marked);
     ranges_clear(&footprint->closed);
-    return all;
+    return result;
 }

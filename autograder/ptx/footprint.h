@@ -3,9 +3,7 @@
 // Start from a zeroed Footprint, call ptx_footprint_add() for each access, then ptx_footprint_finish().
 #pragma once
 
-#include "base/ranges.h"
-
-#include <glib.h>
+#include "ptx/ptx.h"
 
 enum { OPEN_RUNS = 16, RECENT_PAGES = 4096 };
 
@@ -19,7 +17,7 @@ typedef struct {
 } Footprint;
 
 void ptx_footprint_close(Footprint *footprint, Range run);
-RangeSet ptx_footprint_finish(Footprint *footprint);
+PtxFootprint ptx_footprint_finish(Footprint *footprint, GHashTable *known);
 
 // `site` is any number that tells the accessing instruction from its neighbours.
 static inline void ptx_footprint_add(Footprint *footprint, uint32_t site, uint64_t start, uint64_t end)

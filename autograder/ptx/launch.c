@@ -68,19 +68,19 @@ PtxResult ptx_run(const PtxLaunch *launch)
     run_blocks(&grid, volume(launch->grid));
     fesetenv(&callers_environment);
 
-    grid.result.reads = ptx_footprint_finish(&grid.footprints[ACCESS_READ]);
-    grid.result.writes = ptx_footprint_finish(&grid.footprints[ACCESS_WRITE]);
-    grid.result.atomics = ptx_footprint_finish(&grid.footprints[ACCESS_ATOMIC]);
-    grid.result.system_atomics = ptx_footprint_finish(&grid.footprints[ACCESS_SYSTEM_ATOMIC]);
+    grid.result.reads = ptx_footprint_finish(&grid.footprints[ACCESS_READ], launch->known_footprints);
+    grid.result.writes = ptx_footprint_finish(&grid.footprints[ACCESS_WRITE], launch->known_footprints);
+    grid.result.atomics = ptx_footprint_finish(&grid.footprints[ACCESS_ATOMIC], launch->known_footprints);
+    grid.result.system_atomics = ptx_footprint_finish(&grid.footprints[ACCESS_SYSTEM_ATOMIC], launch->known_footprints);
     return grid.result;
 }
 
 void ptx_result_clear(PtxResult *result)
 {
     g_free(result->detail);
-    ranges_clear(&result->reads);
-    ranges_clear(&result->writes);
-    ranges_clear(&result->atomics);
-    ranges_clear(&result->system_atomics);
+    ranges_clear(&result->reads.bytes);
+    ranges_clear(&result->writes.bytes);
+    ranges_clear(&result->atomics.bytes);
+    ranges_clear(&result->system_atomics.bytes);
     *result = (PtxResult){0};
 }

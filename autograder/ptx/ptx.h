@@ -6,6 +6,8 @@
 
 #include "base/ranges.h"
 
+#include <glib.h>
+
 typedef struct PtxModule PtxModule;
 
 // A __device__, __constant__ or __managed__ variable, or one that the compiler made.
@@ -58,6 +60,9 @@ typedef struct {
     uint64_t start_ns;  // what the clocks read when the kernel starts
     uint64_t max_steps; // a step is one instruction of one warp
 
+    // Optional: the large scattered footprints of earlier launches, from ptx_known_footprints_new().
+    GHashTable *known_footprints;
+
     // The callbacks get `context`. Only find_region may be called from several threads at once.
     void *context;
     bool (*find_region)(void *context, uint64_t address, PtxRegion *region);
@@ -92,16 +97,25 @@ typedef struct {
     PtxPlace place; // of the first
 } PtxStrays;
 
+// Listing millions of ranges takes longer than the kernel, and a loop's launches mostly touch the same bytes.
+// So a large scattered footprint gets a number, from 1, and is listed only the first time.
+typedef struct {
+    RangeSet bytes; // normalised; empty for a number that was given before
+    uint32_t number; // or 0
+} PtxFootprint;
+
+GHashTable *ptx_known_footprints_new(void);
+
 typedef struct {
     PtxStatus status;
     char *detail;   // unless finished: the instruction, the assertion or what went wrong, as a phrase
     PtxPlace place; // unless finished
 
-    // Normalised, over global and constant memory, up to where the kernel stopped.
-    RangeSet reads;
-    RangeSet writes;
-    RangeSet atomics;        // atomic among the threads of one device
-    RangeSet system_atomics; // .sys scope
+    // Over global and constant memory, up to where the kernel stopped.
+    PtxFootprint reads;
+    PtxFootprint writes;
+    PtxFootprint atomics;        // atomic among the threads of one device
+    PtxFootprint system_atomics; // .sys scope
     PtxStrays strays;
 
     uint64_t steps;
