@@ -4,6 +4,7 @@
 #include "recode_reference.h"
 #include "rubric/flow.h"
 #include "rubric/host_side.h"
+#include "rubric/leaks.h"
 
 static Shape shape(void)
 {
@@ -116,10 +117,9 @@ START_TEST(host_works_meanwhile)
 }
 END_TEST
 
-START_TEST(pinned_memory_is_released)
+START_TEST(memory_is_released)
 {
-    ck_assert_msg(calls_to("cudaFreeHost") >= calls_to("cudaMallocHost") + calls_to("cudaHostAlloc"),
-                  "pinned memory is allocated and never freed");
+    expect_no_leaks();
     ck_assert_msg(calls_to("cudaHostUnregister") >= calls_to("cudaHostRegister"),
                   "memory is registered and never unregistered");
 }
@@ -226,7 +226,8 @@ START_TEST(count_is_right)
 {
     int count = *noted_ints("count", 1),
         expected = count_matches_reference(recoded_input(), shape().n, wanted());
-    ck_assert_msg(count == expected, "the function returns %d, and there are %d matches", count, expected);
+    ck_assert_msg(count == expected, "the function returns %d, and there are %d matches%s", count, expected,
+                  students(OP_MEMSET).count == 0 ? "; is each counter cleared first?" : "");
 }
 END_TEST
 
@@ -294,30 +295,49 @@ static Stages direct_stages(void)
                     ops_writing(students(OP_COPY), "h_out")};
 }
 
+// Without an upload of its own, a chunk has nothing that could overlap.
+static void expect_upload_for_each_chunk(Stages stages)
+{
+    Ops previous = {0};
+    for (int c = 0, count = chunks_to_overlap(stages); c < count && count > 1; c++) {
+        Ops uploads = of_chunk(stages.uploads, stages.input, c);
+        ck_assert_msg(uploads.count > 0, "no copy uploads chunk %d of %s", c, stages.input);
+        if (uploads.count == 1 && previous.count == 1 && uploads.ids[0] == previous.ids[0])
+            ck_abort_msg("%s uploads chunks %d and %d together; each needs a copy of its own",
+                         op_text(uploads.ids[0]), c - 1, c);
+        previous = uploads;
+    }
+}
+
 START_TEST(copies_overlap_kernels)
 {
+    expect_upload_for_each_chunk(direct_stages());
     expect_copies_beside_kernels(direct_stages());
 }
 END_TEST
 
 START_TEST(uploads_overlap_downloads)
 {
+    expect_upload_for_each_chunk(direct_stages());
     expect_uploads_beside_downloads(direct_stages());
 }
 END_TEST
 
-// The copies that `select` picks for any of the device's staging buffers. One may be listed twice.
-static Ops staging_copies(Ops (*select)(Ops ops, const char *buffer))
+typedef Ops (*BufferFilter)(Ops ops, const char *buffer);
+
+static bool uses_device_stage(OpId op, BufferFilter select)
 {
-    Ops copies = students(OP_COPY);
-    OpId *ids = test_memory(MOST_STREAMS * copies.count * sizeof *ids);
-    size_t count = 0;
-    for (int s = 0; s < shape().streams && s < MOST_STREAMS; s++) {
-        Ops picked = select(copies, D_STAGES[s]);
-        memcpy(ids + count, picked.ids, picked.count * sizeof *ids);
-        count += picked.count;
-    }
-    return (Ops){ids, count};
+    for (int s = 0; s < shape().streams && s < MOST_STREAMS; s++)
+        if (select((Ops){&op, 1}, D_STAGES[s]).count > 0)
+            return true;
+    return false;
+}
+
+// The copies that `select` picks for any of the device's staging buffers. They stay in the order of issue, so
+// that a failure shows a chunk's own copy.
+static Ops staging_copies(BufferFilter select)
+{
+    return FILTERED(students(OP_COPY), op, uses_device_stage(op, select));
 }
 
 START_TEST(device_recodes_in_given_buffers)
@@ -360,7 +380,7 @@ void lab_rubric(Rubric *rubric)
     rubric_test(rubric, 2, TEST_OUTPUT, "the output is right", out_is_right);
     rubric_order_test(rubric, 3);
     rubric_test(rubric, 4, TEST_PLAIN, "the host works meanwhile", host_works_meanwhile);
-    rubric_test(rubric, 2, TEST_PLAIN, "the pinned memory is released", pinned_memory_is_released);
+    rubric_test(rubric, 2, TEST_PLAIN, "the memory is released", memory_is_released);
 
     rubric_exercise(rubric, "Repair the callbacks");
     rubric_test(rubric, 2, TEST_GATE, "the device counts, and callbacks report",

@@ -1,7 +1,7 @@
 // Every call leaks a pinned buffer.
 // exercise: 2
 // score: 13
-// expect: pinned memory is allocated and never freed
+// expect: is never freed
 #include "lab2.h"
 
 void round_trip(const int *in, int *out, int *d_data, int n, const int *d_table, cudaStream_t stream)

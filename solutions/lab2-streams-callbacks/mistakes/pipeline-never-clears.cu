@@ -2,6 +2,7 @@
 // exercise: 4
 // score: 21
 // expect: the function returns
+// expect: is each counter cleared first?
 #include "lab2.h"
 
 static int chunk_count(const Job *job)
