@@ -1,8 +1,8 @@
-// Lab 4: concurrent kernels. The handout is README.md, in this folder. Grade your work with `make lab4
-// grade`.
+// Lab 4: concurrent kernels. The handout is README.md, in this folder.
+// Grade your work with `make lab4 grade`.
 #include "lab4.h"
 
-// Exercise 1. In each snippet of the handout, after how many milliseconds does the last launch finish?
+// Exercise 1. In each snippet of the handout, after how many ms does the kernel launched last finish?
 int predict(int snippet)
 {
     // TODO: Replace each UNANSWERED with a whole number.

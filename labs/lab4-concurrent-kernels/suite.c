@@ -76,14 +76,18 @@ static cudaOccResult occupancy(const Card *card, Kernel kernel)
     return result;
 }
 
-typedef enum { BY_THREADS, BY_REGISTERS, BY_SHARED } Limit;
+typedef enum { BY_THREADS, BY_REGISTERS, BY_SHARED, BY_SEVERAL } Limit;
+enum { FEW_REGISTERS = 16 };
 
-// A tie goes to the simpler limit, so each test can pass before the next limit is written.
-static Limit limit_of(cudaOccResult result)
+// A case counts against a limit only if a wrong answer points to it. So ties count against none, and the
+// opening test uses only kernels so light that a slip over registers or shared memory does not show.
+static Limit limit_of(Kernel kernel, cudaOccResult result)
 {
-    if (result.limitingFactors & (OCC_LIMIT_WARPS | OCC_LIMIT_BLOCKS))
+    if (kernel.registers <= FEW_REGISTERS && kernel.shared == 0)
         return BY_THREADS;
-    return result.limitingFactors & OCC_LIMIT_REGISTERS ? BY_REGISTERS : BY_SHARED;
+    if (result.limitingFactors == OCC_LIMIT_REGISTERS)
+        return BY_REGISTERS;
+    return result.limitingFactors == OCC_LIMIT_SHARED_MEMORY ? BY_SHARED : BY_SEVERAL;
 }
 
 static const Card *card(void)
@@ -101,7 +105,8 @@ static void expect_blocks(Limit limit, const char *advice)
     for (size_t i = 0; i < COUNT(KERNELS); i++) {
         Kernel kernel = KERNELS[i];
         cudaOccResult truth = occupancy(card(), kernel);
-        ck_assert_msg(limit_of(truth) != limit || fits()[i].blocks == truth.activeBlocksPerMultiprocessor,
+        ck_assert_msg(limit_of(kernel, truth) != limit ||
+                          fits()[i].blocks == truth.activeBlocksPerMultiprocessor,
                       "for threads = %d, registers = %d, shared = %d, blocks_that_fit gives %d and CUDA's "
                       "calculator %d; %s",
                       kernel.threads, kernel.registers, kernel.shared, fits()[i].blocks,
@@ -117,7 +122,8 @@ END_TEST
 
 START_TEST(registers_limit_blocks)
 {
-    expect_blocks(BY_REGISTERS, "registers go to whole warps, in whole units, from one quarter of the SM's");
+    expect_blocks(BY_REGISTERS, "registers go to whole warps, in whole units, from one quarter of the SM's; "
+                                "a block may use all four quarters");
 }
 END_TEST
 
@@ -132,9 +138,11 @@ START_TEST(kernels_are_counted)
     Gpu gpu = card()->gpu;
     for (size_t i = 0; i < COUNT(KERNELS); i++) {
         cudaOccResult truth = occupancy(card(), KERNELS[i]);
+        if (fits()[i].blocks != truth.activeBlocksPerMultiprocessor)
+            continue; // the fault is in blocks_that_fit
         int by_blocks = truth.activeBlocksPerMultiprocessor * gpu.sms / KERNELS[i].blocks;
         int expected = by_blocks < gpu.resident_grids ? by_blocks : gpu.resident_grids;
-        ck_assert_msg(limit_of(truth) != BY_THREADS || fits()[i].kernels == expected,
+        ck_assert_msg(fits()[i].kernels == expected,
                       "for <<<%d, %d>>>, kernels_that_fit gives %d and should give %d; %s", KERNELS[i].blocks,
                       KERNELS[i].threads, fits()[i].kernels, expected,
                       expected < by_blocks ? "the GPU keeps track of only so many grids"
@@ -281,7 +289,8 @@ START_TEST(request_waits_for_one_wave)
         expect_overlap(bulk, only(&kernel), "the request cannot overlap the bulk job");
         double wait_ms = modelled_start_ms(kernel) - modelled_start_ms(bulk.ids[0]);
         ck_assert_msg(wait_ms < BLOCK_MS + SLACK_MS,
-                      "%s waits %.1f ms on the model; its stream has priority %d, and the bulk job's has 0",
+                      "%s waits %.1f ms on the model; its stream has priority %d, and the bulk job's has 0; "
+                      "only a number below 0 is more urgent",
                       op_text(kernel), wait_ms, op_stream(kernel).priority);
     }
 }
@@ -291,13 +300,6 @@ static const Job *jobs(void)
 {
     return noted("jobs", MAX_JOBS * sizeof(Job));
 }
-
-START_TEST(device_sums_every_job)
-{
-    expect_computed_on_device("d_total", "h_in");
-    expect_full_work("sum_squares", "d_in", 1);
-}
-END_TEST
 
 START_TEST(sums_are_right)
 {
@@ -310,29 +312,46 @@ START_TEST(sums_are_right)
 }
 END_TEST
 
+static Range bytes_of(Job job)
+{
+    return (Range){job.first * sizeof(float), (job.first + job.n) * sizeof(float)};
+}
+
 // The launches of sum_squares that read a job's part of d_in.
 static Ops kernels_of(Job job)
 {
     Ops kernels = kernels_named("sum_squares");
-    Range part = {job.first * sizeof(float), (job.first + job.n) * sizeof(float)};
     OpId *ids = test_memory(kernels.count * sizeof *ids);
     size_t count = 0;
     for (size_t i = 0; i < kernels.count; i++) {
         RangeSet read = ops_footprint(only(&kernels.ids[i]), "d_in", false);
-        if (ranges_touch(&read, part))
+        if (ranges_touch(&read, bytes_of(job)))
             ids[count++] = kernels.ids[i];
     }
     return (Ops){ids, count};
 }
 
-static bool share_a_launch(Ops a, Ops b)
+// Neither the handout's serial version nor one launch over all the jobs is an attempt at the exercise.
+START_TEST(jobs_are_spread_over_streams)
 {
-    for (size_t i = 0; i < a.count; i++)
-        for (size_t j = 0; j < b.count; j++)
-            if (a.ids[i] == b.ids[j])
-                return true;
-    return false;
+    expect_computed_on_device("d_total", "h_in");
+    expect_full_work("sum_squares", "d_in", 1);
+    int count = noted_int("count");
+    Ops kernels = kernels_named("sum_squares");
+    bool has_second_stream = false;
+    for (size_t i = 0; i < kernels.count; i++) {
+        RangeSet read = ops_footprint(only(&kernels.ids[i]), "d_in", false);
+        int jobs_read = 0;
+        for (int j = 0; j < count; j++)
+            jobs_read += ranges_touch(&read, bytes_of(jobs()[j]));
+        ck_assert_msg(jobs_read <= 1, "%s reads %d jobs' elements, and each job needs a sum of its own",
+                      op_text(kernels.ids[i]), jobs_read);
+        has_second_stream |= op_stream(kernels.ids[i]).id != op_stream(kernels.ids[0]).id;
+    }
+    ck_assert_msg(has_second_stream || count == 1,
+                  "every `sum_squares` is in one stream, so they take turns");
 }
+END_TEST
 
 START_TEST(jobs_can_overlap)
 {
@@ -341,8 +360,7 @@ START_TEST(jobs_can_overlap)
     for (int j = 0; j < count; j++) {
         by_job[j] = kernels_of(jobs()[j]);
         for (int i = 0; i < j; i++)
-            if (!share_a_launch(by_job[i], by_job[j]))
-                expect_overlap(by_job[i], by_job[j], "job %d cannot overlap job %d", j, i);
+            expect_overlap(by_job[i], by_job[j], "job %d cannot overlap job %d", j, i);
     }
 }
 END_TEST
@@ -395,7 +413,7 @@ void lab_rubric(Rubric *rubric)
     rubric_test(rubric, 7, TEST_PLAIN, "the request waits for one wave at most", request_waits_for_one_wave);
 
     rubric_exercise(rubric, "Many small jobs");
-    rubric_test(rubric, 2, TEST_GATE, "the device does the work", device_sums_every_job);
+    rubric_test(rubric, 2, TEST_GATE, "the jobs run in several streams", jobs_are_spread_over_streams);
     rubric_test(rubric, 5, TEST_OUTPUT, "the output is right", sums_are_right);
     rubric_order_test(rubric, 8);
     rubric_test(rubric, 3, TEST_PLAIN, "the host does not wait", host_does_not_wait);
