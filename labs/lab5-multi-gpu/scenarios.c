@@ -5,7 +5,7 @@
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 // The first of each list is the one that most reports will show.
-static const ArrayCase SPLITS[] = {{1000, 3, true}, {1, 2, true}, {2049, 4, false}, {300, 1, false}};
+static const ArrayCase SPLITS[] = {{1000, 3, true}, {1, 3, true}, {2050, 4, false}, {300, 1, false}};
 
 static const ArrayCase SUMS[] = {
     {1000, 3, true}, {1000, 3, false}, {300, 4, true}, {1, 2, false}, {1, 1, false}};

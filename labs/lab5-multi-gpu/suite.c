@@ -307,19 +307,32 @@ static bool is_between_steps(Ops transfer, int from, int to)
     return is_used && touches_slab(before, from, true);
 }
 
+// Whose interiors a transfer is meant to hide behind: a row that is sent, those of the step that computes it;
+// a row that is fetched, those of the step that uses it. This only picks the chain of lines to show.
+static size_t intended_step(OpId transfer, int from, int to)
+{
+    const GridCase *grid = grid_case();
+    Ops kernels = students_kernels();
+    bool is_fetched = op_stream(transfer).device != grid->device[from];
+    int slab = is_fetched ? to : from, neighbour = is_fetched ? from : to;
+    int edge = slab < neighbour ? grid->rows[slab] : 1;
+    size_t computed = 0;
+    for (size_t i = 0; i < kernels.count && kernels.ids[i] <= transfer; i++)
+        computed += writes_cell(one_of(kernels, i), slab, edge, 0);
+    return is_fetched || computed == 0 ? computed : computed - 1;
+}
+
 // A transfer that overlaps only one slab's interior, or the two in different steps, still holds up a step.
 static void expect_hidden(Ops transfer, int from, int to)
 {
     Ops sender = interiors_of(from), receiver = interiors_of(to);
-    size_t steps = sender.count < receiver.count ? sender.count : receiver.count, blamed = 0;
+    size_t steps = sender.count < receiver.count ? sender.count : receiver.count;
     OpId op = transfer.ids[0];
     ck_assert_msg(steps > 0, "no kernel computes the interior of slab %d", sender.count == 0 ? from : to);
-    for (size_t step = 0; step < steps; step++) {
+    for (size_t step = 0; step < steps; step++)
         if (can_overlap(op, sender.ids[step]) && can_overlap(op, receiver.ids[step]))
             return;
-        if (sender.ids[step] < op)
-            blamed = step;
-    }
+    size_t intended = intended_step(op, from, to), blamed = intended < steps ? intended : steps - 1;
     bool is_senders = !can_overlap(op, sender.ids[blamed]);
     expect_overlap(one_of(is_senders ? sender : receiver, blamed), transfer,
                    "sending a row from slab %d to slab %d cannot overlap the interior of slab %d in step %zu",
