@@ -48,17 +48,46 @@ START_TEST(device_computes_h_out)
 }
 END_TEST
 
-START_TEST(device_computes_d_out)
+// Leaving a step out is the easy way to have no race. A launch that fails only at n = 1 is not that.
+static void expect_step(const char *buffer)
+{
+    if (writers_of(buffer).count > 0 || input().n == 1)
+        return;
+    expect_no_failed_call();
+    ck_abort_msg("nothing computes %s", buffer);
+}
+
+START_TEST(device_produces_and_consumes)
 {
     expect_computed_on_device("d_out", "h_in");
+    expect_step("d_mid");
+    expect_step("d_side");
+}
+END_TEST
+
+START_TEST(device_computes_branches)
+{
+    expect_computed_on_device("d_out", "h_in");
+    expect_step("d_a");
+    expect_step("d_b");
+    expect_step("d_c");
 }
 END_TEST
 
 START_TEST(time_covers_just_the_kernels)
 {
     OpId start, stop;
-    ck_assert_msg(find_timing(*(const float *)noted("milliseconds", sizeof(float)), &start, &stop),
-                  "what the function returns is not a time that it has read from two events");
+    if (!find_timing(*(const float *)noted("milliseconds", sizeof(float)), &start, &stop)) {
+        expect_no_failed_call();
+        size_t readings = calls_to("cudaEventElapsedTime");
+        ck_assert_msg(readings != 1, "return the time that cudaEventElapsedTime gives, as it is, and ask for "
+                                     "it only once both events are done");
+        ck_assert_msg(readings == 0,
+                      "return one reading of cudaEventElapsedTime that covers both kernels, as it is");
+        ck_abort_msg("what the function returns is not a time that it has read from two events");
+    }
+    ck_assert_msg(!is_ordered(stop, start),
+                  "the two events are swapped; cudaEventElapsedTime takes the earlier one first");
     Ops kernels = ops_of_kind(students_work(), OP_KERNEL), copies = ops_of_kind(students_work(), OP_COPY);
     for (size_t i = 0; i < kernels.count; i++) {
         ck_assert_msg(is_ordered(start, kernels.ids[i]), "the start event does not come before %s",
@@ -173,6 +202,15 @@ START_TEST(device_computes_in_given_buffers)
     expect_computed_on_device("h_out", "h_in");
     expect_only_buffers(students_work(),
                         (const char *[]){"d_in[0]", "d_in[1]", "d_out[0]", "d_out[1]", "h_out", NULL});
+    // A wrong last chunk is left to the other tests.
+    for (size_t c = 0; c + 1 < chunk_count(); c++) {
+        RangeSet written = ops_footprint(students_work(), "h_out", true);
+        size_t bytes = chunk_size() * sizeof(float);
+        if (ranges_touch(&written, (Range){c * bytes, (c + 1) * bytes}))
+            continue;
+        expect_no_failed_call();
+        ck_abort_msg("nothing writes chunk %zu of h_out, which starts at h_out[%zu]", c, c * chunk_size());
+    }
 }
 END_TEST
 
@@ -183,8 +221,17 @@ START_TEST(pipeline_output_is_right)
 }
 END_TEST
 
+// A copy that CUDA refuses is missing from the work, and the refusal is the thing to report.
+static void expect_no_refused_copy(void)
+{
+    for (size_t c = 0; c < chunk_count(); c++)
+        if (upload_of(c).count == 0 || download_of(c).count == 0)
+            expect_no_failed_call();
+}
+
 START_TEST(copies_overlap_kernels)
 {
+    expect_no_refused_copy();
     for (size_t c = 0; c + 1 < chunk_count(); c++) {
         expect_overlap(kernel_of(c), upload_of(c + 1),
                        "the upload of chunk %zu cannot overlap the kernel of chunk %zu", c + 1, c);
@@ -196,6 +243,7 @@ END_TEST
 
 START_TEST(uploads_overlap_downloads)
 {
+    expect_no_refused_copy();
     for (size_t c = 0; c + 2 < chunk_count(); c++)
         expect_overlap(download_of(c), upload_of(c + 2),
                        "the upload of chunk %zu cannot overlap the download of chunk %zu", c + 2, c);
@@ -206,6 +254,8 @@ START_TEST(host_polls_and_works)
 {
     Ops results = writers_of("h_out");
     expect_no_blocking();
+    if (results.count == 0)
+        expect_no_failed_call();
     ck_assert_msg(results.count > 0, "nothing writes h_out");
     expect_polling(results.ids[results.count - 1], "do_host_work");
 }
@@ -227,14 +277,14 @@ void lab_rubric(Rubric *rubric)
     rubric_test(rubric, 5, TEST_PLAIN, "other streams run freely", other_streams_run_freely);
 
     rubric_exercise(rubric, "Repair a producer and consumer");
-    rubric_test(rubric, 2, TEST_GATE, "the device does the work", device_computes_d_out);
+    rubric_test(rubric, 2, TEST_GATE, "the device does the work", device_produces_and_consumes);
     rubric_test(rubric, 4, TEST_OUTPUT, "the output is right", consumer_output_is_right);
     rubric_order_test(rubric, 7);
     rubric_test(rubric, 3, TEST_PLAIN, "the host does not wait", host_does_not_wait);
     rubric_test(rubric, 4, TEST_PLAIN, "the side job can overlap the consumer", side_job_overlaps_consumer);
 
     rubric_exercise(rubric, "Fork and join");
-    rubric_test(rubric, 2, TEST_GATE, "the device does the work", device_computes_d_out);
+    rubric_test(rubric, 2, TEST_GATE, "the device does the work", device_computes_branches);
     rubric_test(rubric, 5, TEST_OUTPUT, "the output is right", joined_output_is_right);
     rubric_order_test(rubric, 7);
     rubric_test(rubric, 3, TEST_PLAIN, "the host does not wait", host_does_not_wait);

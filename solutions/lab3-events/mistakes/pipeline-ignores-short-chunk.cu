@@ -2,6 +2,7 @@
 // exercise: 5
 // score: 2
 // expect: error[out-of-bounds]: cudaMemcpyAsync reads past the end of h_in
+// expect: "copies can overlap kernels" fails: cudaMemcpyAsync at line
 #include "lab3.h"
 
 void pipeline(const float *h_in, float *h_out, int n, int chunk, float *d_in[2], float *d_out[2])

@@ -2,6 +2,7 @@
 // exercise: 2
 // score: 1
 // expect: error[api-error]: cudaEventElapsedTime fails with cudaErrorNotReady
+// expect: only once both events are done
 #include "lab3.h"
 
 float time_kernels(const float *h_in, float *h_out, float *d_data, int n, cudaStream_t stream)
