@@ -6,6 +6,10 @@
 #include <math.h>
 #include <string.h>
 
+enum { BRANCHES = 3 };
+
+static const char *const BRANCH_BUFFERS[BRANCHES] = {"d_a", "d_b", "d_c"};
+
 typedef struct {
     const float *values;
     size_t n;
@@ -61,8 +65,10 @@ END_TEST
 static void expect_in_graph(Ops ops)
 {
     for (size_t i = 0; i < ops.count; i++)
-        ck_assert_msg(op_graph_launch(ops.ids[i]) != 0, "%s runs at once, and is not in the graph",
-                      op_text(ops.ids[i]));
+        ck_assert_msg(op_graph_launch(ops.ids[i]) != 0, "%s runs at once, and is not in the graph%s",
+                      op_text(ops.ids[i]),
+                      calls_to("cudaStreamBeginCapture") > 0 ? "; its stream is in no capture at that line"
+                                                             : "");
 }
 
 // The nodes of one launch are submitted together.
@@ -138,10 +144,22 @@ static void expect_graph_left_to_caller(void)
     }
 }
 
+// Leaving a branch out is the easy way to have no race. A launch that fails only at n = 1 is not that.
+static void expect_three_branches(void)
+{
+    for (size_t i = 0; i < BRANCHES && input("h_in").n > 1; i++) {
+        if (ops_writing(students_work(), BRANCH_BUFFERS[i]).count > 0)
+            continue;
+        expect_no_failed_call();
+        ck_abort_msg("nothing computes %s", BRANCH_BUFFERS[i]);
+    }
+}
+
 START_TEST(captured_graph_computes_d_out)
 {
     expect_graph_left_to_caller();
     expect_computed_on_device("d_out", "h_in");
+    expect_three_branches();
     ck_assert_msg(calls_to("cudaStreamBeginCapture") > 0 && calls_to("cudaGraphAddKernelNode") == 0,
                   "the graph is built by hand, and this exercise asks for a capture");
 }
@@ -170,11 +188,10 @@ static Ops branch(const char *buffer)
 
 START_TEST(branches_overlap)
 {
-    static const char *const buffers[] = {"d_a", "d_b", "d_c"};
-    for (int i = 0; i < 3; i++)
-        for (int j = i + 1; j < 3; j++)
-            expect_overlap(branch(buffers[i]), branch(buffers[j]), "computing %s cannot overlap computing %s",
-                           buffers[i], buffers[j]);
+    for (int i = 0; i < BRANCHES; i++)
+        for (int j = i + 1; j < BRANCHES; j++)
+            expect_overlap(branch(BRANCH_BUFFERS[i]), branch(BRANCH_BUFFERS[j]),
+                           "computing %s cannot overlap computing %s", BRANCH_BUFFERS[i], BRANCH_BUFFERS[j]);
 }
 END_TEST
 
@@ -185,21 +202,30 @@ START_TEST(graph_computes_d_out)
 }
 END_TEST
 
-START_TEST(one_graph_serves_every_row)
-{
-    expect_one_graph_replayed("rows");
-}
-END_TEST
-
-// Names the two ways in which a launch shows that it still has the first row's arguments.
-static void expect_fresh_arguments(size_t row, size_t n)
+static void expect_row_written(size_t row, size_t n)
 {
     size_t bytes = n * sizeof(float);
     RangeSet written = ops_footprint(students_work(), "d_out", true);
-    ck_assert_msg(
-        ranges_touch(&written, (Range){row * bytes, (row + 1) * bytes}),
-        "nothing writes row %zu of d_out; a node keeps its pointers until the executable graph is updated",
-        row);
+    if (ranges_touch(&written, (Range){row * bytes, (row + 1) * bytes}))
+        return;
+    expect_no_failed_call();
+    bool updates = calls_to("cudaGraphExecUpdate") + calls_to("cudaGraphExecKernelNodeSetParams") > 0;
+    ck_abort_msg("nothing writes row %zu of d_out; %s", row,
+                 updates ? "before each launch, an update must give `add3` the address of that row"
+                         : "a node keeps its pointers until the executable graph is updated");
+}
+
+START_TEST(one_graph_serves_every_row)
+{
+    expect_one_graph_replayed("rows");
+    for (size_t r = 0; r < noted_count("rows"); r++)
+        expect_row_written(r, input("h_in").n);
+}
+END_TEST
+
+static void expect_fresh_factor(size_t row, size_t n)
+{
+    size_t bytes = n * sizeof(float);
     const float *out = input("d_out").values;
     ck_assert_msg(isnan(out[0]) || memcmp(out, out + row * n, bytes) != 0,
                   "row %zu of d_out is the same as row 0; a node keeps its factor until the executable graph "
@@ -211,7 +237,7 @@ START_TEST(rows_are_right)
 {
     Input in = input("h_in"), factors = input("factors");
     for (size_t r = 1; r < factors.n; r++)
-        expect_fresh_arguments(r, in.n);
+        expect_fresh_factor(r, in.n);
     float *rows = floats(factors.n * in.n);
     for (size_t r = 0; r < factors.n; r++)
         fork_and_join_reference(in, factors.values[r], rows + r * in.n);
@@ -235,8 +261,19 @@ static void expect_smoothed_triple(const char *output, Input in)
     expect_floats(output, smooth_reference(tripled, floats(in.n), in.n));
 }
 
+// A small int, or half of a double, read as a float is zero or very nearly.
+static void expect_float_factor(void)
+{
+    Input out = input("h_out");
+    for (size_t i = 0; i < out.n; i++)
+        if (!(fabsf(out.values[i]) < 1e-30F))
+            return;
+    ck_abort_msg("all of h_out is zero, or nearly; is the factor that `scale` is given a float?");
+}
+
 START_TEST(built_outputs_are_right)
 {
+    expect_float_factor();
     Input first = input("h_in"), second = input("the second input");
     expect_smoothed_triple("h_out", first);
     expect_floats("h_side", square_reference(first.values, floats(first.n), first.n));
@@ -245,14 +282,33 @@ START_TEST(built_outputs_are_right)
 }
 END_TEST
 
+static bool is_any_ordered(Ops first, Ops second)
+{
+    for (size_t i = 0; i < first.count; i++)
+        for (size_t j = 0; j < second.count; j++)
+            if (is_ordered(first.ids[i], second.ids[j]))
+                return true;
+    return false;
+}
+
+// In a graph with no edges everything overlaps, and that earns nothing.
+static void expect_behind_its_input(const char *output, const char *source)
+{
+    ck_assert_msg(is_any_ordered(nodes_writing(source), nodes_writing(output)),
+                  "this counts once the step that writes %s follows the one that fills %s", output, source);
+}
+
 START_TEST(built_kernels_overlap)
 {
+    expect_behind_its_input("d_y", "d_x");
+    expect_behind_its_input("d_z", "d_x");
     expect_overlap(nodes_writing("d_y"), nodes_writing("d_z"), "computing d_y cannot overlap computing d_z");
 }
 END_TEST
 
 START_TEST(side_download_overlaps)
 {
+    expect_behind_its_input("h_side", "d_z");
     Ops download = nodes_writing("h_side");
     expect_overlap(nodes_writing("d_y"), download, "the download of h_side cannot overlap computing d_y");
     expect_overlap(ops_reading(first_launch(), "d_y"), download,
@@ -316,15 +372,6 @@ static Ops download_of(const char *buffer)
     return readers.count == 0 ? readers : (Ops){&readers.ids[readers.count - 1], 1};
 }
 
-static bool is_any_ordered(Ops first, Ops second)
-{
-    for (size_t i = 0; i < first.count; i++)
-        for (size_t j = 0; j < second.count; j++)
-            if (is_ordered(first.ids[i], second.ids[j]))
-                return true;
-    return false;
-}
-
 // A wait that the free needs is no mistake. Then it is the free that is in the wrong stream.
 static void expect_download_overlaps(const char *buffer, const char *other)
 {
@@ -383,7 +430,7 @@ void lab_rubric(Rubric *rubric)
     rubric_test(rubric, 2, TEST_GATE, "the device does the work, in stream-ordered memory",
                 device_computes_through_scratch);
     rubric_test(rubric, 3, TEST_OUTPUT, "the output is right", shared_outputs_are_right);
-    rubric_test(rubric, 2, TEST_PLAIN, "the host does not wait", host_does_not_wait);
+    rubric_test(rubric, 2, TEST_GATE, "the host does not wait", host_does_not_wait);
     rubric_test(rubric, 3, TEST_PLAIN, "the two readers can overlap", readers_overlap);
     rubric_test(rubric, 2, TEST_GATE, "the memory is freed", scratch_is_freed);
     rubric_order_test(rubric, 5);

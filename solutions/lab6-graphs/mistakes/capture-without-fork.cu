@@ -1,7 +1,7 @@
 // With no upload to wait for, the fork is dropped. The side streams never enter the capture.
 // exercise: 3
 // score: 0
-// expect: runs at once, and is not in the graph
+// expect: runs at once, and is not in the graph; its stream is in no capture
 #include "lab6.h"
 
 cudaGraphExec_t capture_fork_and_join(const float *d_in, float *d_a, float *d_b, float *d_c, float *d_out,

@@ -1,7 +1,7 @@
 // The factor is a double, and `scale` takes its first four bytes for a float.
 // exercise: 5
 // score: 15
-// expect: h_out[0] is 0 and should be
+// expect: is the factor that `scale` is given a float?
 #include "lab6.h"
 
 // Adds a kernel with a thread for each of n elements, behind `count` other nodes.

@@ -1,6 +1,6 @@
 // The graph is destroyed while its nodes are still needed.
 // exercise: 4
-// score: 5
+// score: 1
 // expect: the graph node was never created, or has been destroyed
 #include "lab6.h"
 

@@ -1,7 +1,7 @@
 // The variables change, and the nodes keep their copies.
 // exercise: 4
-// score: 8
-// expect: nothing writes row 1 of d_out
+// score: 1
+// expect: nothing writes row 1 of d_out; a node keeps its pointers
 #include "lab6.h"
 
 static cudaKernelNodeParams launch_of(void *kernel, void **arguments, int n)
