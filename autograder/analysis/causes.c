@@ -13,6 +13,7 @@ typedef struct {
     NodeId first_at, second_at; // where the program asked for them
     const char *first, *second; // "the copy at line 41"
     const char *first_line, *second_line;
+    bool wraps_round; // the second side's line comes first in the source
     bool first_writes;
     bool second_frees;
     bool frees_pool_memory;
@@ -191,6 +192,8 @@ static Cause between_streams(const Case *c)
     if (stream_of(c, c->first_op)->stream.type == STREAM_LEGACY ||
         stream_of(c, c->second_op)->stream.type == STREAM_LEGACY)
         cause.repair = words_format(words, "put both in one stream; or %s", cause.repair);
+    if (c->wraps_round)
+        cause.repair = words_format(words, "%s in a later round", cause.repair);
     blame_stream_waits(c, &cause);
     return cause;
 }
@@ -270,9 +273,11 @@ static Cause before_host(const Case *c)
     else if (meeting != NULL)
         cause.why = words_format(words, "%s; the semaphore wait at %s may be ended by another post",
                                  cause.why, words_line(words, meeting->record->site));
-    if (c->frees_pool_memory)
+    if (c->frees_pool_memory) {
         cause.why =
             words_format(words, "%s; cudaFree never waits for memory from cudaMallocAsync", cause.why);
+        cause.repair = "free it with cudaFreeAsync, in a stream that follows every use";
+    }
     return cause;
 }
 
@@ -321,6 +326,13 @@ Cause cause_of(Words *words, FindingKind kind, Hazard hazard)
         hazard.second->mode == ACCESS_FREE && buffer != NULL && buffer->buffer.kind == MEMORY_STREAM_ORDERED;
     c.second_frees = access_is_release(hazard.second);
     c.is_named_memory = buffer != NULL && !c.second_frees;
+    const Record *first_place = trace_get(replay->trace, RECORD_SITE, first_site),
+                 *second_place = trace_get(replay->trace, RECORD_SITE, second_site);
+    c.wraps_round = c.first_op != NULL && c.second_op != NULL &&
+                    c.first_op->op.caller == c.second_op->op.caller &&
+                    c.first_op->op.graph_launch + c.second_op->op.graph_launch == 0 && first_place != NULL &&
+                    second_place != NULL && second_place->place.line <= first_place->place.line &&
+                    c.first_op->thread == c.second_op->thread;
     c.first = words_actor_at(words, first, first_site);
     c.second = words_actor_at(words, second, second_site);
     c.first_line = words_line(words, launch_site(replay, c.first_op, first_site));

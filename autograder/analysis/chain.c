@@ -110,8 +110,10 @@ static const char *repair_wait(Words *words, const Edge *edge)
     if (edge->rule == RULE_BARRIER)
         return repair_barrier(words, edge);
     if (edge->rule == RULE_THREADS)
-        return words_format(
-            words, "%s waits for another thread: start all the work before waiting for any of it", line);
+        return words_format(words,
+                            "%s waits for another thread: start all threads before joining any, and hold no "
+                            "lock across a blocking call",
+                            line);
     if (edge->strength == STRENGTH_LIKELY && g_str_has_prefix(call, "cudaMemcpy"))
         return words_format(
             words, "a copy to or from ordinary host memory can block the host: use pinned memory at %s",

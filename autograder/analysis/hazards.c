@@ -202,6 +202,22 @@ static void mention_launch(Words *words, Finding *finding, const Access *access)
         words_locate(words, finding, access->node, op->site, NULL);
 }
 
+// A line in a helper says little on its own.
+static void mention_callers(Words *words, Finding *finding, Hazard hazard)
+{
+    const Record *first = replay_op(words->replay, replay_op_of(words->replay, hazard.first->node));
+    const Record *second = replay_op(words->replay, replay_op_of(words->replay, hazard.second->node));
+    if (first == NULL || second == NULL || first->op.caller == second->op.caller)
+        return;
+    for (const Record *op = first; op != NULL; op = op == first ? second : NULL) {
+        if (op->op.caller == 0 || words_is_callers(words, hazard.second->node, op->op.caller))
+            continue;
+        words_locate(words, finding, hazard.second->node, op->op.caller, NULL);
+        finding_note(finding, "the %s is reached from %s", op == first ? "first" : "second",
+                     words_line(words, op->op.caller));
+    }
+}
+
 static Finding *describe(Words *words, const Group *group)
 {
     Hazard hazard = first_of(group);
@@ -228,6 +244,7 @@ static Finding *describe(Words *words, const Group *group)
         mention_launch(words, finding, both[i]);
     if (group->cause.mention != 0)
         words_locate(words, finding, hazard.second->node, group->cause.mention, NULL);
+    mention_callers(words, finding, hazard);
     finding_note(finding, "%s", group->cause.why);
     finding_help(finding, "%s", group->cause.repair);
     if (group->reversed.first != NULL) {

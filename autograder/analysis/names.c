@@ -89,6 +89,8 @@ static const char *find_name(Words *words, const Record *record)
         return name;
     // A helper made it, so its users know it better.
     const char *used = record->kind == RECORD_BUFFER ? NULL : name_in_use(words, record);
+    if (name == NULL && used != NULL && strchr(used, '[') == NULL) // one of several that a line spells out
+        return used;
     name = used != NULL ? used : name;
     return name == NULL || siblings.count == 1 ? name : words_format(words, "%s #%u", name, siblings.ordinal);
 }

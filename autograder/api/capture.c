@@ -127,7 +127,9 @@ cudaError_t capture_wait(Stream *stream, const Event *event, bool recorded)
     Capture *own = stream->captured.capture, *other = event->captured.capture;
     if (other == NULL)
         return recorded ? spoil(own, cudaErrorStreamCaptureIsolation,
-                                "a captured stream cannot wait for an event recorded outside the capture")
+                                "a captured stream cannot wait for an event recorded outside the capture; if "
+                                "this joins another stream, fork that one first, with an event recorded "
+                                "after the capture began")
                         : cudaSuccess;
     if (other->ended)
         return capture_refuse_event(event);
@@ -196,6 +198,7 @@ cudaError_t cudaStreamEndCapture(cudaStream_t handle, cudaGraph_t *graph)
         ((Stream *)capture->streams->pdata[i])->captured.capture = NULL;
     capture->ended = true;
     captures = g_list_remove(captures, capture);
+    handle_excuse_missing_graphs(error != cudaSuccess);
     TRY(error);
     RETURN_VALUE(graph, (cudaGraph_t)capture->graph);
 }

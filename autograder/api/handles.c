@@ -32,6 +32,13 @@ GPtrArray *handles_of(HandleType type)
     return found;
 }
 
+static uint32_t excused_exercise = UINT32_MAX;
+
+void handle_excuse_missing_graphs(bool excused)
+{
+    excused_exercise = excused ? runtime.exercise : UINT32_MAX;
+}
+
 cudaError_t handle_check(const void *handle, HandleType type)
 {
     static const char *const nouns[] = {[HANDLE_STREAM] = "stream",
@@ -39,6 +46,8 @@ cudaError_t handle_check(const void *handle, HandleType type)
                                         [HANDLE_GRAPH] = "graph",
                                         [HANDLE_GRAPH_NODE] = "graph node",
                                         [HANDLE_GRAPH_EXEC] = "executable graph"};
+    if (type >= HANDLE_GRAPH && excused_exercise == runtime.exercise && !handle_is(handle, type))
+        return api_decline(cudaErrorInvalidValue);
     REQUIRE(handle_is(handle, type),
             type <= HANDLE_EVENT ? cudaErrorInvalidResourceHandle : cudaErrorInvalidValue,
             "the %s was never created, or has been destroyed", nouns[type]);

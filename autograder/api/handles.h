@@ -42,6 +42,9 @@ GPtrArray *handles_of(HandleType type);
 // Fails the current call unless the handle is a live one of that type.
 cudaError_t handle_check(const void *handle, HandleType type);
 
+// A capture that fails is reported once, and not again by each call that then lacks its graph.
+void handle_excuse_missing_graphs(bool excused);
+
 // Resolves the default streams too.
 cudaError_t stream_find(cudaStream_t handle, Stream **stream);
 Stream *stream_legacy(int device);

@@ -3,6 +3,7 @@
 
 #include "api/devices.h"
 #include "api/handles.h"
+#include "runtime/memory.h"
 #include "runtime/modules.h"
 #include "runtime/profile.h"
 
@@ -17,16 +18,18 @@ typedef struct {
     size_t shared_bytes;
     cudaStream_t stream;
     const void *caller;
+    SiteId outer_line; // the stub that makes the launch is no place of the user's, so this is noted before
 } Configuration;
 
 static _Thread_local Configuration configurations[MAX_NESTED_LAUNCHES];
 static _Thread_local unsigned pushed;
-static _Thread_local const void *popped_caller;
+static _Thread_local const Configuration *popped;
 
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream)
 {
+    SiteId outer_line = host_self == NULL ? 0 : host_self->context;
     configurations[pushed++ % MAX_NESTED_LAUNCHES] =
-        (Configuration){grid, block, shared_bytes, stream, __builtin_return_address(0)};
+        (Configuration){grid, block, shared_bytes, stream, __builtin_return_address(0), outer_line};
     return 0;
 }
 
@@ -37,7 +40,7 @@ cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_b
     *block = configuration->block;
     *shared_bytes = configuration->shared_bytes;
     *stream = configuration->stream;
-    popped_caller = configuration->caller;
+    popped = configuration;
     return cudaSuccess;
 }
 
@@ -94,6 +97,11 @@ static cudaError_t describe(const void *function, dim3 grid, dim3 block, size_t 
     const PtxKernel *ptx = kernel->ptx;
     REQUIRE(arguments != NULL || ptx->parameter_count == 0, cudaErrorInvalidValue,
             "the kernel's arguments are missing");
+    for (uint32_t i = 0; i < ptx->parameter_count; i++) // CUDA would crash on it
+        REQUIRE(is_host_visible(memory_find((uintptr_t)arguments[i])), cudaErrorInvalidValue,
+                "entry %u of the arguments is a device pointer, and must be the address of the variable that "
+                "holds it",
+                i);
     int resident = profile_blocks_per_multiprocessor((int)(block.x * block.y * block.z), kernel->registers,
                                                      ptx->static_shared_bytes + shared_bytes);
     uint8_t *packed = g_malloc0(ptx->argument_bytes);
@@ -134,10 +142,14 @@ static cudaError_t launch(const void *function, dim3 grid, dim3 block, void **ar
 cudaError_t cudaLaunchKernel(const void *function, dim3 grid, dim3 block, void **arguments,
                              size_t shared_bytes, cudaStream_t stream)
 {
-    const void *caller = popped_caller != NULL ? g_steal_pointer(&popped_caller) : NULL;
+    const Configuration *chevrons = popped;
+    const void *caller = chevrons != NULL ? chevrons->caller : NULL;
+    popped = NULL;
     if (caller != NULL && api.per_thread_caller != NULL)
         api.per_thread_caller = caller;
     API_CALL_AS("the launch", caller != NULL ? caller : __builtin_return_address(0));
+    if (chevrons != NULL)
+        api.caller = chevrons->outer_line;
     return launch(function, grid, block, arguments, shared_bytes, stream, 0);
 }
 

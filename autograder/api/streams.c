@@ -42,6 +42,7 @@ cudaError_t stream_find(cudaStream_t handle, Stream **stream)
 cudaError_t stream_submit(Stream *stream, Work work, OpId *op)
 {
     work.site = api.site;
+    work.caller = api.caller;
     work.name = work.name != NULL ? work.name : api.call;
     work.device = stream->device;
     if (op != NULL)

@@ -1,4 +1,4 @@
-// The allocator's entry points. `new` and `delete` come through here too.
+// The allocator's entry points.
 #include "hooks/hooks.h"
 
 #include "host/heap.h"
@@ -46,6 +46,18 @@ int posix_memalign(void **block, size_t alignment, size_t size)
     return error;
 }
 
+// dlsym itself may free an old error message, before we know where free is. That one stays.
+static void free_for_real(void *block)
+{
+    static _Thread_local volatile bool looking_up;
+    if (looking_up)
+        return;
+    looking_up = true;
+    void (*real)(void *) = REAL(free);
+    looking_up = false;
+    real(block);
+}
+
 static void release(void *block, const void *caller)
 {
     HostThread *thread = host_active;
@@ -56,13 +68,34 @@ static void release(void *block, const void *caller)
         stop_program(STOP_FAULT, sites_innermost(thread, caller),
                      "it gives CUDA's memory to free or delete: use %s",
                      allocation->kind == MEMORY_PINNED ? "cudaFreeHost" : "cudaFree");
-    REAL(free)(block);
+    free_for_real(block);
 }
 
 void free(void *block)
 {
     release(block, CALLER);
 }
+
+// C++'s operators, by their mangled names. Its library may not go through malloc, and throws if memory runs
+// out.
+#define NEW_HOOK(symbol)                                                                                     \
+    void *symbol(size_t size)                                                                                \
+    {                                                                                                        \
+        void *block = malloc(MAX(size, 1));                                                                  \
+        return block != NULL ? block : REAL(symbol)(size);                                                   \
+    }
+#define DELETE_HOOK(symbol)                                                                                  \
+    void symbol(void *block)                                                                                 \
+    {                                                                                                        \
+        release(block, CALLER);                                                                              \
+    }
+
+NEW_HOOK(_Znwm)      // new
+NEW_HOOK(_Znam)      // new[]
+DELETE_HOOK(_ZdlPv)  // delete
+DELETE_HOOK(_ZdaPv)  // delete[]
+DELETE_HOOK(_ZdlPvm) // these two also get the size
+DELETE_HOOK(_ZdaPvm)
 
 // Always moves the block, as realloc may: pending work that still uses the old one is a mistake.
 void *realloc(void *block, size_t size)

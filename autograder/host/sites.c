@@ -34,10 +34,12 @@ bool sites_open(const char *program_path)
     return true;
 }
 
+// nvcc also puts code of its own at the top of our copy of a source, before the #line that names the
+// original.
 static bool is_generated(const char *file)
 {
-    return strstr(file, "/tmpxft_") != NULL || g_str_has_prefix(file, "tmpxft_") ||
-           g_str_has_suffix(file, "/crt/host_runtime.h");
+    return g_regex_match_simple("(^|/)tmpxft_|/crt/host_runtime\\.h$|(^|/)streamlab-source-\\d+\\.\\w+$",
+                                file, G_REGEX_RAW, 0);
 }
 
 static bool is_system_header(const char *file)
@@ -137,4 +139,12 @@ SiteId sites_innermost(HostThread *thread, const void *return_address)
     if (site == SITE_OUTSIDE && thread->depth > 0)
         return sites_here(thread);
     return site_is_line(site) ? site : thread->context;
+}
+
+SiteId sites_caller_of(const HostThread *thread, SiteId innermost)
+{
+    SiteId caller = thread->context;
+    for (uint32_t depth = MIN(thread->depth, MAX_FRAMES); caller == innermost && depth > 0; depth--)
+        caller = thread->frames[depth - 1].outer_context;
+    return caller == innermost ? 0 : caller;
 }

@@ -140,7 +140,13 @@ static char *judge(const Item *item, Words *words, GPtrArray *findings)
 {
     if (item->test == NULL) {
         const char *kind = first_finding(findings, item->exercise, costs_order_points);
-        return kind == NULL ? NULL : g_strdup_printf("see the %s below", kind);
+        return kind == NULL
+                   ? NULL
+                   : g_strdup_printf("%ssee the %s below",
+                                     g_str_equal(kind, "api-error") || g_str_equal(kind, "out-of-bounds")
+                                         ? "any error counts; "
+                                         : "",
+                                     kind);
     }
     const char *kind =
         item->role == TEST_OUTPUT ? first_finding(findings, item->exercise, spoils_output) : NULL;

@@ -34,6 +34,14 @@ static const GOptionEntry OPTIONS[] = {
     {0},
 };
 
+#ifdef __SANITIZE_ADDRESS__
+// This process holds the user's program, which may leak, and never reuses a handle.
+int __lsan_is_turned_off(void)
+{
+    return 1;
+}
+#endif
+
 static void on_trace_error(int error)
 {
     host_active = NULL;

@@ -162,13 +162,17 @@ bool stop_is_forked(void)
 
 void stop_watch_thread(void)
 {
+    stack_t present;
+    if (sigaltstack(NULL, &present) == 0 && !(present.ss_flags & SS_DISABLE))
+        return;
     handler_stack = g_malloc(HANDLER_STACK_BYTES);
     sigaltstack(&(stack_t){.ss_sp = handler_stack, .ss_size = HANDLER_STACK_BYTES}, NULL);
 }
 
 void stop_unwatch_thread(void)
 {
-    sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
+    if (handler_stack != NULL)
+        sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
     g_clear_pointer(&handler_stack, g_free);
 }
 

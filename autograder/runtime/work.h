@@ -77,6 +77,7 @@ static inline Range rows_span(Rows rows)
 typedef struct {
     OpKind kind;
     SiteId site;
+    SiteId caller; // the line that called the function which `site` is in
     const char *name;
     int device;
     union {

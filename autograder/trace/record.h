@@ -183,6 +183,7 @@ typedef struct {
             EventId event;
             OpId graph_launch;        // for a node of a graph: the marker that starts this launch
             uint32_t barrier_devices; // bit mask, for cudaMemcpyPeer
+            SiteId caller;            // the line that called the function which this call is in
         } op;
         struct {
             uint32_t target; // WaitTarget

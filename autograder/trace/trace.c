@@ -78,7 +78,8 @@ static bool is_valid_op(const Trace *trace, const Record *record)
     bool needs_event = record->op.kind == OP_RECORD_EVENT || record->op.kind == OP_WAIT_EVENT;
     return record->op.kind < OP_KIND_COUNT && known(trace, RECORD_STREAM, record->op.stream) &&
            (needs_event ? known(trace, RECORD_EVENT, record->op.event) : record->op.event == 0) &&
-           known_or_none(trace, RECORD_OP, record->op.graph_launch);
+           known_or_none(trace, RECORD_OP, record->op.graph_launch) &&
+           known_or_none(trace, RECORD_SITE, record->op.caller);
 }
 
 static bool is_valid_wait(const Trace *trace, const Record *record)

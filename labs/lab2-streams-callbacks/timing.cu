@@ -5,7 +5,7 @@
 namespace timing
 {
 
-enum { N = 64 << 20, DEFAULT_CHUNKS = 32, DEFAULT_STREAMS = 4, MOST_CHUNKS = 4096, MOST_STREAMS = 32 };
+enum { N = 64 << 20, DEFAULT_CHUNKS = 16, DEFAULT_STREAMS = 4, MOST_CHUNKS = 4096, MOST_STREAMS = 32 };
 enum { CODES = 5, WANTED = 3 };
 
 static const size_t BYTES = N * sizeof(int);
