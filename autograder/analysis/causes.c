@@ -77,16 +77,14 @@ static bool blame_event_wait(const Case *c, const Step *wait, EventId event, Cau
                     words_format(words, "record %s in %s after %s and before the wait", name,
                                  stream_name(c, c->first_op), c->first_line),
                     wait->record->site, EVENT_CULPRIT | event};
-    } else if (bound == NULL) {
-        return false;
-    } else if (bound->op.stream == c->first_op->op.stream) {
+    } else if (bound != NULL && bound->op.stream == c->first_op->op.stream) {
         *cause = (Cause){words_format(words,
                                       "%s waits for %s as recorded at %s, before %s was issued; a record "
                                       "covers only the work before it",
                                       wait_line, name, words_line(words, bound->site), c->first),
                          words_format(words, "wait for an event that is recorded after %s", c->first_line),
                          wait->record->site, bound->site};
-    } else if (wait->node > c->first_at) {
+    } else if (bound != NULL && wait->node > c->first_at) {
         cause->why = words_format(words, "%s; %s waits for %s, but that was recorded in %s", cause->why,
                                   wait_line, name, stream_name(c, bound));
         cause->mention = wait->record->site;

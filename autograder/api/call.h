@@ -52,10 +52,10 @@ G_GNUC_NORETURN void api_unsupported(const char *what);
 // Blocks the host, on behalf of the current call.
 cudaError_t api_wait(WaitTarget target, uint32_t id, WaitKind kind);
 
-#define REQUIRE(condition, ...)                                                                              \
+#define REQUIRE(condition, error, ...)                                                                       \
     do {                                                                                                     \
         if (!(condition))                                                                                    \
-            return api_fail(__VA_ARGS__);                                                                    \
+            return api_fail(error, __VA_ARGS__), error;                                                      \
     } while (0)
 
 #define REQUIRE_POINTER(pointer)                                                                             \

@@ -62,10 +62,11 @@ cudaError_t cudaFreeAsync(void *pointer, cudaStream_t handle)
 
 static cudaError_t find_pool(cudaMemPool_t handle, int *device)
 {
-    for (*device = 0; *device < runtime.device_count; ++*device)
-        if (handle == (cudaMemPool_t)&pools[*device])
-            return cudaSuccess;
-    return api_fail(cudaErrorInvalidValue, "the handle is not a memory pool");
+    *device = 0;
+    while (*device < runtime.device_count && handle != (cudaMemPool_t)&pools[*device])
+        ++*device;
+    REQUIRE(*device < runtime.device_count, cudaErrorInvalidValue, "the handle is not a memory pool");
+    return cudaSuccess;
 }
 
 cudaError_t cudaMallocFromPoolAsync(void **pointer, size_t size, cudaMemPool_t pool, cudaStream_t handle)

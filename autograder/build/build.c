@@ -161,9 +161,10 @@ static void add_include_folders(GPtrArray *argv, const BuildRequest *request)
 
 static GPtrArray *compile_command(const BuildRequest *request, guint index, const char *name)
 {
-    GPtrArray *argv = new_command(
-        (const char *[]){TOOL_NVCC, "-ccbin", TOOL_HOST_CXX, "-c", name, "-g", "-lineinfo", "--no-compress",
-                         "-Wno-deprecated-gpu-targets", "-Xcompiler", HOST_FLAGS, NULL});
+    GPtrArray *argv =
+        new_command((const char *[]){TOOL_NVCC, "-ccbin", TOOL_HOST_CXX, "-c", name, "-g", "-lineinfo",
+                                     "--no-compress", "-Wno-deprecated-gpu-targets", NULL});
+    add_argument(argv, "-Xcompiler=%s", HOST_FLAGS);
     add_argument(argv, "-arch=compute_%s",
                  request->architecture != NULL ? request->architecture : BASE_ARCHITECTURE);
     if (request->standard != NULL && !g_str_has_suffix(name, ".c"))

@@ -27,9 +27,9 @@ static void note_conversion(const void *caller, const char *conversion, va_list 
         if (types[i] == PA_STRING) {
             note_text(caller, va_arg(*arguments, const char *),
                       precision < 0 ? PTRDIFF_MAX : (size_t)precision);
-        } else if (types[i] == (PA_DOUBLE | PA_FLAG_LONG_DOUBLE)) {
+        } else if (types[i] == (PA_DOUBLE | PA_FLAG_LONG_DOUBLE)) { // NOLINT(bugprone-branch-clone)
             (void)va_arg(*arguments, long double);
-        } else if (types[i] == PA_DOUBLE) { // NOLINT(bugprone-branch-clone): the types differ
+        } else if (types[i] == PA_DOUBLE) {
             (void)va_arg(*arguments, double);
         } else {
             int word = (int)va_arg(*arguments, long);

@@ -1,6 +1,7 @@
 #include "trace/writer.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/uio.h>
 
@@ -24,7 +25,8 @@ void trace_writer_open(int fd, void (*on_error)(int error))
 static void write_parts(const struct iovec *parts, int count, size_t total)
 {
     static _Atomic uint64_t size;
-    if ((size += total) > MAX_TRACE_BYTES || total > INT32_MAX - 4096) // nor can one write take more
+    if (atomic_fetch_add(&size, total) + total > MAX_TRACE_BYTES ||
+        total > INT32_MAX - 4096) // nor can one write take more
         fail(EFBIG);
     ssize_t written = writev(trace_fd, parts, count);
     if (written != (ssize_t)total)

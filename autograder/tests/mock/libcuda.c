@@ -7,7 +7,8 @@
 
 static bool is(const char *trouble)
 {
-    return strcmp(getenv("MOCK_GPU"), trouble) == 0;
+    const char *chosen = getenv("MOCK_GPU");
+    return chosen != NULL && strcmp(chosen, trouble) == 0;
 }
 
 CUresult cuInit(unsigned flags)
