@@ -71,7 +71,10 @@ static void report_failure(Reporter *reporter, const Step *step)
     Finding *finding =
         kind == FINDING_CALL_IN_CALLBACK
             ? finding_new(kind, "a callback calls %s, and no CUDA call is allowed there", subject)
-            : finding_new(kind, "%s fails with %s", subject, record_text(record));
+            : finding_new(kind,
+                          kind == FINDING_OUT_OF_BOUNDS && op == 0 ? "%s is out of bounds: %s"
+                                                                   : "%s fails with %s",
+                          subject, record_text(record));
     add_at_op(reporter, finding, step, op, words_format(reporter->words, "%s fails", subject));
     if (kind == FINDING_CALL_IN_CALLBACK && g_str_has_prefix(name, "cudaFree"))
         finding_help(
@@ -85,7 +88,7 @@ static void report_failure(Reporter *reporter, const Step *step)
     else if (kind == FINDING_WRONG_DEVICE)
         finding_help(finding, "streams, events and memory belong to the device that was current when they "
                               "were made, and each thread starts on device 0: call cudaSetDevice first");
-    else if (op == 0)
+    else if (kind == FINDING_API_ERROR && op == 0)
         finding_note(finding, "a call that fails does nothing, whether or not its result is checked");
 }
 

@@ -135,8 +135,7 @@ static void start_op(Model *model, NodeId node)
     OpKind kind = replay_op(model->replay, op_at(model, node))->op.kind;
     if (kind == OP_KERNEL && cost != NULL) {
         Grid *grid = g_new(Grid, 1);
-        *grid = (Grid){node, cost->cost.priority != 0 ? cost->cost.priority : stream->stream.priority,
-                       WHOLE_MULTIPROCESSOR / cost->cost.blocks_per_multiprocessor,
+        *grid = (Grid){node, cost->cost.priority, WHOLE_MULTIPROCESSOR / cost->cost.blocks_per_multiprocessor,
                        PACE_START_UP_NS + cost->cost.block_ns, cost->cost.blocks};
         g_queue_insert_sorted(&device->grids, grid, compare_urgency, NULL);
     } else if (kind == OP_COPY || kind == OP_MEMSET) {

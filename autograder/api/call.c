@@ -15,7 +15,9 @@ _Thread_local ApiState api;
 
 static cudaError_t fail(FailureKind kind, cudaError_t error, const char *reason)
 {
-    g_autofree char *text = g_strdup_printf("%s: %s", cudaGetErrorName(error), reason);
+    g_autofree char *text = kind == FAILURE_OUT_OF_BOUNDS
+                                ? g_strdup(reason)
+                                : g_strdup_printf("%s: %s", cudaGetErrorName(error), reason);
     runtime_record((Record){RECORD_FAILURE, .site = api.site, .name = trace_string(api.call),
                             .payload_bytes = strlen(text) + 1, .failure.kind = kind},
                    text);
@@ -32,6 +34,12 @@ cudaError_t api_fail_on_device(cudaError_t error, const char *reason, ...)
 {
     g_autofree char *text = TEXT_FORMAT(reason);
     return fail(FAILURE_WRONG_DEVICE, error, text);
+}
+
+cudaError_t api_fail_out_of_bounds(const char *reason, ...)
+{
+    g_autofree char *text = TEXT_FORMAT(reason);
+    return fail(FAILURE_OUT_OF_BOUNDS, cudaErrorInvalidValue, text);
 }
 
 cudaError_t api_decline(cudaError_t error)

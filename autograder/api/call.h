@@ -43,6 +43,7 @@ void api_leave(ApiScope *scope);
 // These note the failure in the trace, keep it as the last error and return it.
 G_GNUC_PRINTF(2, 3) cudaError_t api_fail(cudaError_t error, const char *reason, ...);
 G_GNUC_PRINTF(2, 3) cudaError_t api_fail_on_device(cudaError_t error, const char *reason, ...);
+G_GNUC_PRINTF(1, 2) cudaError_t api_fail_out_of_bounds(const char *reason, ...);
 
 // An answer that is no mistake, such as "already enabled".
 cudaError_t api_decline(cudaError_t error);

@@ -4,6 +4,7 @@
 #include "api/capture.h"
 #include "api/devices.h"
 #include "host/heap.h"
+#include "host/variables.h"
 #include "runtime/memory.h"
 #include "runtime/modules.h"
 #include "runtime/scheduler.h"
@@ -19,12 +20,27 @@ static cudaError_t refuse_overrun(Range span, bool writes)
     return api_decline(cudaErrorInvalidValue);
 }
 
-// CUDA cannot tell where a heap block ends, but we can. We refuse the copy that would wreck the heap.
-static cudaError_t check_heap_block(Range span, bool writes)
+static cudaError_t check_variable(Range span)
+{
+    Range range;
+    const char *symbol;
+    if (!variables_find(host_self, span.start, &range, &symbol) || span.end <= range.end)
+        return cudaSuccess;
+    if (symbol == NULL)
+        return api_fail_out_of_bounds(
+            "it runs past the end of a local variable, and of its function's stack frame");
+    g_autofree char *name = modules_plain_name(symbol);
+    return api_fail_out_of_bounds("it runs past the end of %s, which has %zu bytes", name,
+                                  (size_t)(range.end - range.start));
+}
+
+// CUDA cannot tell where pageable memory ends, but we often can. We refuse a copy that would wreck its
+// neighbours.
+static cudaError_t check_pageable(Range span, bool writes)
 {
     HeapBlock block;
     if (!heap_claim(span.start, &block))
-        return cudaSuccess;
+        return check_variable(span);
     if (!block.in_trace)
         runtime_introduce((Record){RECORD_BUFFER, .buffer = {0, block.range, MEMORY_HEAP}}, NULL);
     return span.end <= block.range.end ? cudaSuccess : refuse_overrun(span, writes);
@@ -45,7 +61,7 @@ static cudaError_t check_rows(Rows rows, bool writes, bool called_device)
         return refuse_overrun(span, writes);
     REQUIRE(!called_device, cudaErrorInvalidValue,
             "the %s must be device memory here, but it is ordinary host memory", side);
-    return check_heap_block(span, writes);
+    return check_pageable(span, writes);
 }
 
 cudaError_t copy_describe(Rows to, Rows from, enum cudaMemcpyKind kind, Work *work)

@@ -114,6 +114,8 @@ static GArray *submit_nodes(const WorkGraph *graph, Placement placement, OpId st
         Work marker = {OP_MARKER, .site = node->work.site, .name = node->work.name,
                        .device = node->work.device};
         placement.after = after;
+        if (node->work.kind == OP_KERNEL) // a node runs at the priority of the launch's stream
+            node->work.launch.priority = placement.priority;
         OpId op = scheduler_submit(node->disabled ? &marker : &node->work, placement);
         if (node->child != NULL) {
             g_autoptr(GArray) inner = submit_nodes(node->child, placement, op);

@@ -124,7 +124,7 @@ cudaError_t launch_describe(const struct cudaKernelNodeParams *parameters, Work 
 }
 
 static cudaError_t launch(const void *function, dim3 grid, dim3 block, void **arguments, size_t shared_bytes,
-                          cudaStream_t handle, int priority)
+                          cudaStream_t handle, const int *priority)
 {
     Stream *stream;
     TRY(stream_find(handle, &stream));
@@ -134,7 +134,8 @@ static cudaError_t launch(const void *function, dim3 grid, dim3 block, void **ar
                                   stream->device, api.device);
     g_auto(Work) work = {.kind = OP_MARKER};
     TRY(describe(function, grid, block, shared_bytes, arguments, &work));
-    work.launch.priority = CLAMP(priority, PROFILE_MOST_URGENT_PRIORITY, 0);
+    work.launch.priority =
+        priority != NULL ? CLAMP(*priority, PROFILE_MOST_URGENT_PRIORITY, 0) : stream->priority;
     return stream_submit(stream, work, NULL);
 }
 
@@ -150,7 +151,7 @@ cudaError_t cudaLaunchKernel(const void *function, dim3 grid, dim3 block, void *
     API_CALL_AS("the launch", caller != NULL ? caller : __builtin_return_address(0));
     if (chevrons != NULL)
         api.caller = chevrons->outer_line;
-    return launch(function, grid, block, arguments, shared_bytes, stream, 0);
+    return launch(function, grid, block, arguments, shared_bytes, stream, NULL);
 }
 
 // CUDA 13's stubs take this route. Our kernel handle is the host function itself.
@@ -168,10 +169,10 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *fu
 {
     API_CALL;
     REQUIRE_POINTER(config);
-    int priority = 0;
+    const int *priority = NULL;
     for (unsigned i = 0; i < config->numAttrs; i++) {
         if (config->attrs[i].id == cudaLaunchAttributePriority)
-            priority = config->attrs[i].val.priority;
+            priority = &config->attrs[i].val.priority;
         else if (config->attrs[i].id != cudaLaunchAttributeIgnore)
             api_unsupported("launch attributes other than the priority");
     }

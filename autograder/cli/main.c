@@ -4,13 +4,20 @@
 #include "report/terminal.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define VERSION "0.1.0"
 
 // A slip such as `--json lab3.cu` must not cost anyone their work.
-static bool is_source_file(const char *path)
+static bool is_source_file(const char *path, const Options *options)
 {
+    g_autofree char *real = realpath(path, NULL);
+    for (guint i = 0; real != NULL && i < options->operands->len; i++) {
+        g_autofree char *operand = realpath(options->operands->pdata[i], NULL);
+        if (g_strcmp0(operand, real) == 0)
+            return true;
+    }
     return g_regex_match_simple("\\.(cu|cuh|c|cc|cpp|cxx|h|hpp)$", path, G_REGEX_CASELESS, 0);
 }
 
@@ -54,7 +61,7 @@ static ExitStatus run_and_report(const Options *options, Result *result)
 int main(int argc, char **argv)
 {
     g_auto(Options) options = options_parse(argc, argv);
-    if (options.json_path != NULL && is_source_file(options.json_path)) {
+    if (options.json_path != NULL && is_source_file(options.json_path, &options)) {
         fprintf(stderr, "streamlab: --json would overwrite the source file %s\n", options.json_path);
         return EXIT_NO_VERDICT;
     }

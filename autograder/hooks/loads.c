@@ -37,6 +37,9 @@ void __tsan_vptr_update(void **slot, void *table)
         NOTE_WRITE(slot, sizeof *slot);
 }
 
+// The program is compiled with frame pointers, and so are we.
+#define CALLERS_FRAME (*(uintptr_t *)__builtin_frame_address(0))
+
 void __tsan_init(void)
 {
 }
@@ -53,7 +56,7 @@ void __tsan_func_entry(void *return_address)
         return;
     }
     if (thread->depth < MAX_FRAMES)
-        thread->frames[thread->depth] = (Frame){thread->context, thread->shares};
+        thread->frames[thread->depth] = (Frame){CALLERS_FRAME, thread->context, thread->shares};
     SiteId site = sites_of_call(thread, return_address);
     if (site == SITE_OUTSIDE && thread->depth > 0) // called back by a library, as qsort does
         site = sites_innermost(thread, return_address);
@@ -62,11 +65,8 @@ void __tsan_func_entry(void *return_address)
     thread->depth++;
 }
 
-// The program is compiled with frame pointers, so the returning function's locals lie between our frame and
-// its.
-static void release_frame(HostThread *thread, const void *return_address, void **hook_frame)
+static void release_frame(HostThread *thread, const void *return_address, Range locals)
 {
-    Range locals = {(uintptr_t)hook_frame, (uintptr_t)*hook_frame};
     RangeSet bytes = ranges_of(&locals);
     if (sites_of_call(thread, return_address) != SITE_GENERATED && locals.end <= thread->stack.end)
         accesses_write_now(thread, sites_innermost(thread, return_address), &bytes, ACCESS_RETURN);
@@ -80,7 +80,7 @@ void __tsan_func_exit(void)
     if (thread->depth <= MAX_FRAMES) {
         const Frame *frame = &thread->frames[thread->depth - 1];
         if (frame->shares != thread->shares && !thread->is_callback)
-            release_frame(thread, CALLER, __builtin_frame_address(0));
+            release_frame(thread, CALLER, (Range){(uintptr_t)__builtin_frame_address(0), frame->top});
         thread->context = frame->outer_context;
     }
     if (--thread->depth > 0)

@@ -79,7 +79,7 @@ void free(void *block)
 // C++'s operators, by their mangled names. Its library may not go through malloc, and throws if memory runs
 // out.
 #define NEW_HOOK(symbol)                                                                                     \
-    void *(symbol)(size_t size)                                                                              \
+    void *symbol(size_t size) /* NOLINT(bugprone-macro-parentheses) */                                       \
     {                                                                                                        \
         void *block = malloc(MAX(size, 1));                                                                  \
         return block != NULL ? block : REAL(symbol)(size);                                                   \

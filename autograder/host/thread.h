@@ -28,6 +28,7 @@ typedef struct {
 } AccessRun;
 
 typedef struct {
+    uintptr_t top; // its locals lie below this
     SiteId outer_context;
     uint32_t shares; // the thread's count when the function began
 } Frame;

@@ -2,6 +2,7 @@
 // starts meanwhile, and writes a byte to READY_FD once the program's library is there.
 #include "gpu/gpu.h"
 #include "host/sites.h"
+#include "host/variables.h"
 #include "runner/lab.h"
 #include "runner/protocol.h"
 #include "runner/watchdog.h"
@@ -100,6 +101,7 @@ static void *load_program(void)
     host_active = NULL;
     if (program == NULL)
         explain_load_failure(g_strdup(dlerror()));
+    variables_load(program);
     modules_assemble(first_module);
     return program;
 }

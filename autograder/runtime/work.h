@@ -56,7 +56,7 @@ typedef struct {
     dim3 block;
     uint32_t shared_bytes;
     GBytes *arguments;
-    int priority; // 0 leaves it to the stream
+    int priority; // its own, or else its stream's
     uint32_t blocks_per_multiprocessor;
     uint32_t reachable_devices; // bit mask: its own, and peers
 } Launch;

@@ -169,8 +169,8 @@ END_TEST
 
 START_TEST(a_report_never_replaces_a_source_file)
 {
-    g_autofree char *path = kit_write("lab3.cu", "mine");
-    g_autoptr(Outcome) outcome = kit_run("grade", "3 --solution --json %s", path);
+    g_autofree char *path = kit_write(_i == 0 ? "lab3.cu" : "lab3.txt", "mine");
+    g_autoptr(Outcome) outcome = kit_run("grade", "3 %s --json %s", _i == 0 ? "--solution" : path, path);
     g_autofree char *after = kit_read(path);
     ck_assert_outcome(outcome, outcome->status == 2 && strcmp(after, "mine") == 0);
 }
@@ -202,7 +202,7 @@ KIT_SUITE(grade_input)
 {
     tcase_add_loop_test(tests, a_file_as_people_save_it_gets_the_same_verdict, 0, G_N_ELEMENTS(SAVED_FORMS));
     tcase_add_loop_test(tests, bad_input_gets_a_message_and_no_verdict, 0, G_N_ELEMENTS(REFUSALS));
-    tcase_add_test(tests, a_report_never_replaces_a_source_file);
+    tcase_add_loop_test(tests, a_report_never_replaces_a_source_file, 0, 2);
     tcase_add_test(tests, colour_is_only_for_a_terminal_that_wants_it);
     tcase_add_test(tests, an_interrupt_leaves_nothing_behind);
 }

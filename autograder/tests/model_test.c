@@ -21,6 +21,7 @@ static const Shape ONE_WARP = {1, 32}, HALF_THE_DEVICE = {132, 2};
 
 static GByteArray *bytes;
 static uint32_t counts[RECORD_KIND_COUNT];
+static int priorities[256]; // by StreamId
 static Interval *times;
 
 // Returns the record's number among those of its kind.
@@ -73,6 +74,7 @@ static double total_ms(void)
 
 static StreamId stream_on(uint32_t device, int priority)
 {
+    priorities[counts[RECORD_STREAM] + 1] = priority;
     return add((Record){RECORD_STREAM, .stream = {0, STREAM_NON_BLOCKING, device, priority}}, NULL);
 }
 
@@ -92,7 +94,8 @@ static OpId submit(OpKind kind, StreamId stream, EventId event)
 static OpId launch(StreamId stream, Shape shape, uint64_t block_ms)
 {
     OpId op = submit(OP_KERNEL, stream, 0);
-    add((Record){RECORD_COST, .cost = {op, shape.per_multiprocessor, shape.blocks, block_ms * 1000000}},
+    add((Record){RECORD_COST, .cost = {op, shape.per_multiprocessor, shape.blocks, block_ms * 1000000,
+                                       priorities[stream]}},
         NULL);
     return op;
 }

@@ -216,7 +216,7 @@ typedef struct {
             uint32_t blocks_per_multiprocessor;
             uint64_t blocks;
             uint64_t block_ns; // of the slowest
-            int32_t priority;  // 0 leaves it to the stream
+            int32_t priority;
         } cost;
         struct {
             uint32_t kind; // FailureKind
