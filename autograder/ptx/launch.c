@@ -71,7 +71,8 @@ PtxResult ptx_run(const PtxLaunch *launch)
     grid.result.reads = ptx_footprint_finish(&grid.footprints[ACCESS_READ], launch->known_footprints);
     grid.result.writes = ptx_footprint_finish(&grid.footprints[ACCESS_WRITE], launch->known_footprints);
     grid.result.atomics = ptx_footprint_finish(&grid.footprints[ACCESS_ATOMIC], launch->known_footprints);
-    grid.result.system_atomics = ptx_footprint_finish(&grid.footprints[ACCESS_SYSTEM_ATOMIC], launch->known_footprints);
+    grid.result.system_atomics =
+        ptx_footprint_finish(&grid.footprints[ACCESS_SYSTEM_ATOMIC], launch->known_footprints);
     return grid.result;
 }
 

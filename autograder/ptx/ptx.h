@@ -100,7 +100,7 @@ typedef struct {
 // Listing millions of ranges takes longer than the kernel, and a loop's launches mostly touch the same bytes.
 // So a large scattered footprint gets a number, from 1, and is listed only the first time.
 typedef struct {
-    RangeSet bytes; // normalised; empty for a number that was given before
+    RangeSet bytes;  // normalised; empty for a number that was given before
     uint32_t number; // or 0
 } PtxFootprint;
 

@@ -26,9 +26,11 @@ static char *check_text(const char *name, const Outcome *outcome)
     const json_t *findings = json_object_get(outcome->report, "findings");
     for (size_t i = 0; i < json_array_size(findings); i++)
         g_string_append(text, json_string_value(json_object_get(json_array_get(findings, i), "text")));
-    if (!g_file_test(path, G_FILE_TEST_EXISTS) || (g_getenv("UPDATE_REPORTS") != NULL && g_file_set_contents(path, text->str, -1, NULL)))
+    if (!g_file_test(path, G_FILE_TEST_EXISTS) ||
+        (g_getenv("UPDATE_REPORTS") != NULL && g_file_set_contents(path, text->str, -1, NULL)))
         return NULL;
-    return strcmp(text->str, expected) == 0 ? NULL : outcome_problem(outcome, "the report differs from %s", path);
+    return strcmp(text->str, expected) == 0 ? NULL
+                                            : outcome_problem(outcome, "the report differs from %s", path);
 }
 
 static char *check_mistake(char **row, char **kinds)
@@ -39,7 +41,8 @@ static char *check_mistake(char **row, char **kinds)
     bool found = false;
     for (char **kind = kinds; *kind != NULL; kind++)
         found |= outcome_has_finding(outcome, *kind, (const int *)marked->data);
-    bool is_error = !g_strv_contains((const char *[]){"unrecorded-event", "unpromised-wait", "lost-overlap", NULL}, kinds[0]);
+    bool is_error = !g_strv_contains(
+        (const char *[]){"unrecorded-event", "unpromised-wait", "lost-overlap", NULL}, kinds[0]);
     if (!found || outcome->status != is_error)
         return outcome_problem(outcome, "there must be a %s at the marked lines", row[KINDS]);
     return check_text(row[NAME], outcome);
@@ -49,7 +52,8 @@ static char *check_twin(char **row, char **kinds)
 {
     g_autoptr(Outcome) outcome = kit_run("check", CASES "%s.ok.cu --gpus %s", row[NAME], row[DEVICES]);
     const json_t *status = json_object_get(outcome->report, "program_status");
-    bool passes = outcome->status == 0 && json_is_integer(status) && json_integer_value(status) == 0 && outcome_count(outcome, "kind", kinds[0]) == 0;
+    bool passes = outcome->status == 0 && json_is_integer(status) && json_integer_value(status) == 0 &&
+                  outcome_count(outcome, "kind", kinds[0]) == 0;
     return passes ? NULL : outcome_problem(outcome, "the correct twin must pass");
 }
 
@@ -75,8 +79,10 @@ END_TEST
 // Each program says in comments what it must get: "options", "status" and any number of "expect".
 static char *check_program(gconstpointer path)
 {
-    g_autofree char *source = kit_read(path), *options = kit_directive(source, "options"), *status = kit_directive(source, "status");
-    g_autoptr(Outcome) outcome = kit_run("check", "%s %s", (const char *)path, options != NULL ? options : "");
+    g_autofree char *source = kit_read(path), *options = kit_directive(source, "options"),
+                    *status = kit_directive(source, "status");
+    g_autoptr(Outcome) outcome =
+        kit_run("check", "%s %s", (const char *)path, options != NULL ? options : "");
     if (status == NULL || outcome->status != g_ascii_strtoll(status, NULL, 10) || outcome->report == NULL)
         return outcome_problem(outcome, "the exit status must be %s, with a report", status);
     return kit_unmet_expectation(source, outcome);

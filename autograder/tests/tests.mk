@@ -43,13 +43,13 @@ ifneq ($(filter lint lint-%,$(MAKECMDGOALS)),)
 include $(BUILD)/linters.mk
 endif
 
-.PHONY: lint-files
+.PHONY: lint-c
 lint:
-	@$(MAKE) -s $(PARALLEL) lint-files
-
-lint-files: $(C_FILES:%.c=$(OBJ)/%.tidy)
 	$(CLANG_FORMAT) --dry-run --Werror $(FORMATTED)
 	$(SHELLCHECK) scripts/* .ci/run
+	$(MAKE) $(PARALLEL) lint-c
+
+lint-c: $(C_FILES:%.c=$(OBJ)/%.tidy)
 
 # The object stands for the headers that the file includes.
 $(OBJ)/%.tidy: %.c $(OBJ)/%.o .clang-tidy

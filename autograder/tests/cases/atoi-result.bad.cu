@@ -29,7 +29,7 @@ int main() {
     h[0] = h[2] = 0;
     cudaMemsetAsync(d, '7', 2, s);
     cudaMemcpyAsync(h, d, 2, cudaMemcpyDeviceToHost, s); // HERE
-    long v = strtol(h, 0, 10); // HERE
+    long v = strtol(h, 0, 10);                           // HERE
     cudaStreamSynchronize(s);
     return v != 77;
 }

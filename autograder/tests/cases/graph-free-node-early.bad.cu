@@ -5,13 +5,13 @@
 #define N 1024
 #define BYTES (N * sizeof(int))
 
-#define CHECK(call)                                                                                                    \
-    do {                                                                                                               \
-        cudaError_t e_ = (call);                                                                                       \
-        if (e_ != cudaSuccess) {                                                                                       \
-            printf("%s\n", cudaGetErrorString(e_));                                                                    \
-            exit(1);                                                                                                   \
-        }                                                                                                              \
+#define CHECK(call)                                 \
+    do {                                            \
+        cudaError_t e_ = (call);                    \
+        if (e_ != cudaSuccess) {                    \
+            printf("%s\n", cudaGetErrorString(e_)); \
+            exit(1);                                \
+        }                                           \
     } while (0)
 
 static int wrong(const int *p, int v, int n = N) {
@@ -46,7 +46,7 @@ int main() {
     cudaMemsetParams z = {p.dptr, 0, 5, 4, N, 1};
     CHECK(cudaGraphAddMemsetNode(&m, g, &a, 1, &z));
     cudaGraphAddMemcpyNode1D(&c, g, &m, 1, h, p.dptr, BYTES, cudaMemcpyDeviceToHost); // HERE
-    cudaGraphAddMemFreeNode(&f, g, &m, 1, p.dptr); // HERE
+    cudaGraphAddMemFreeNode(&f, g, &m, 1, p.dptr);                                    // HERE
     cudaHostNodeParams hp = {[](void *q) { printf("%d\n", *(int *)q); }, h};
     cudaGraphAddHostNode(&n, g, &c, 1, &hp);
     cudaGraphExec_t x;

@@ -5,13 +5,13 @@
 #define N 1024
 #define BYTES (N * sizeof(int))
 
-#define CHECK(call)                                                                                                    \
-    do {                                                                                                               \
-        cudaError_t e_ = (call);                                                                                       \
-        if (e_ != cudaSuccess) {                                                                                       \
-            printf("%s\n", cudaGetErrorString(e_));                                                                    \
-            exit(1);                                                                                                   \
-        }                                                                                                              \
+#define CHECK(call)                                 \
+    do {                                            \
+        cudaError_t e_ = (call);                    \
+        if (e_ != cudaSuccess) {                    \
+            printf("%s\n", cudaGetErrorString(e_)); \
+            exit(1);                                \
+        }                                           \
     } while (0)
 
 static int wrong(const int *p, int v, int n = N) {

@@ -14,7 +14,7 @@ __global__ void count() {
 int main() {
     counter = 0;
     count<<<1, 64>>>(); // HERE
-    int n = counter; // HERE
+    int n = counter;    // HERE
     cudaDeviceSynchronize();
     return n != 64;
 }

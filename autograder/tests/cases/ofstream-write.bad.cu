@@ -41,7 +41,7 @@ int main() {
     fill<<<N / 256, 256, 0, s>>>(d, 1);
     std::ofstream f("/dev/null", std::ios::binary);
     cudaMemcpyAsync(h, d, BYTES, cudaMemcpyDeviceToHost, s); // HERE
-    f.write((char *)h, BYTES); // HERE
+    f.write((char *)h, BYTES);                               // HERE
     cudaStreamSynchronize(s);
     return wrong(h, 1);
 }

@@ -23,7 +23,7 @@ int main() {
     cudaMallocPitch(&d, &pitch, 200, 100);
     char *h = (char *)pin(5000);
     cudaStream_t s = stream(), t = stream();
-    cudaMemset2DAsync(d, pitch, 1, 101, 100, s); // HERE
+    cudaMemset2DAsync(d, pitch, 1, 101, 100, s);       // HERE
     cudaMemset2DAsync(d + 100, pitch, 2, 100, 100, t); // HERE
     cudaMemcpy2DAsync(h, 200, d, pitch, 100, 100, cudaMemcpyDeviceToHost, s);
     cudaMemcpy2DAsync(h + 100, 200, d + 100, pitch, 100, 100, cudaMemcpyDeviceToHost, t);

@@ -34,7 +34,7 @@ int main() {
     cudaMallocAsync(&a, BYTES, s);
     fill<<<N / 256, 256, 0, s>>>(a, 1);
     cudaMemcpyAsync(h, a, BYTES, cudaMemcpyDeviceToHost, s); // HERE
-    cudaFree(a); // HERE
+    cudaFree(a);                                             // HERE
     cudaStreamSynchronize(s);
     return wrong(h, 1);
 }
