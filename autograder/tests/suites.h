@@ -5,7 +5,8 @@
 //         tcase_add_test(tests, neighbours_merge);
 //     }
 //
-// Tests run from the root of the checkout. KIT_BUILD is the build folder, KIT_NVCC the compiler.
+// Tests run from the root of the checkout. KIT_BUILD is the build folder, KIT_NVCC the command that compiles
+// CUDA.
 #pragma once
 
 #include <check.h>

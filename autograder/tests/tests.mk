@@ -2,11 +2,12 @@
 
 TESTS := $(BUILD)/tests/run
 TEST_OBJECTS := $(call objects,tests)
-TEST_FLAGS := -DKIT_BUILD='"$(BUILD)"' -DKIT_NVCC='"$(NVCC)"'
+TEST_FLAGS := -DKIT_BUILD='"$(BUILD)"' -DKIT_NVCC='"$(NVCC) $(NVCC_FLAGS)"'
 SANITIZED := BUILD=$(BUILD)/sanitized TOOLCHAIN=$(TOOLCHAIN) CFLAGS='-O1 -g' \
     SANITIZE='-fsanitize=address,undefined -fno-sanitize-recover=all'
 
 $(OBJ)/autograder/tests/%.o: EXTRA := $(TEST_FLAGS)
+$(TEST_OBJECTS): autograder/tests/tests.mk
 
 $(TESTS): $(TEST_OBJECTS) $(JUDGE_OBJECTS) $(SHARED_OBJECTS) $(call objects,ptx)
 	@mkdir -p $(@D)
