@@ -157,11 +157,6 @@ const char *words_line(Words *words, SiteId id)
                         words->has_several_files ? file : "");
 }
 
-const char *words_line_of(Words *words, NodeId node)
-{
-    return words_line(words, record_of(words, node)->site);
-}
-
 const char *words_actor_at(Words *words, NodeId node, SiteId site)
 {
     const char *actor = words_actor(words, node);

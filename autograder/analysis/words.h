@@ -30,10 +30,9 @@ const char *words_buffer(Words *words, uint64_t address, NodeId node, OpId op);
 // "d_in, bytes 0-4095"
 const char *words_bytes(Words *words, const RangeSet *bytes, NodeId node, OpId op);
 
-const char *words_actor(Words *words, NodeId node);   // "`scale`", "the copy", "the host"
-const char *words_call(Words *words, NodeId node);    // "kernel scale", "cudaMemcpyAsync"
-const char *words_line(Words *words, SiteId site);    // "line 41", "the call of your function"
-const char *words_line_of(Words *words, NodeId node); // the same for the call that made the node
+const char *words_actor(Words *words, NodeId node); // "`scale`", "the copy", "the host"
+const char *words_call(Words *words, NodeId node);  // "kernel scale", "cudaMemcpyAsync"
+const char *words_line(Words *words, SiteId site);  // "line 41", "the call of your function"
 const char *words_actor_at(Words *words, NodeId node,
                            SiteId site); // "the copy at line 41", "the caller's copy"
 

@@ -28,17 +28,12 @@ Ops pageable_copies(Ops ops)
     return FILTERED(ops_of_kind(ops, OP_COPY), op, is_pageable_copy(op));
 }
 
-static bool is_note_named(const Step *note, const char *name)
-{
-    return scene_holds(note->node) && g_str_equal(trace_name(scene.replay->trace, note->record), name);
-}
-
 NotedCalls noted_calls(const char *name, size_t bytes)
 {
     NotedCall *calls = test_memory(scene.replay->steps[RECORD_NOTE]->len * sizeof *calls);
     size_t count = 0;
     FOR_EACH_STEP (step, scene.replay, RECORD_NOTE) {
-        if (!is_note_named(step, name))
+        if (!scene_holds_named(step, name))
             continue;
         ck_assert_msg(step->record->payload_bytes == bytes, "internal error: the note %s has another size",
                       name);
@@ -52,7 +47,7 @@ void expect_call_beside(const char *name, OpId op)
     NodeId work = order_op(scene.replay->order, op)->start, late_call = 0;
     bool is_called = false;
     FOR_EACH_STEP (step, scene.replay, RECORD_NOTE) {
-        if (!is_note_named(step, name))
+        if (!scene_holds_named(step, name))
             continue;
         if (overlap_is_possible(scene.replay, step->node, work))
             return;

@@ -3,16 +3,11 @@
 #include "analysis/overlap.h"
 #include "rubric/scene.h"
 
-static bool is_note(const Step *step, const char *name)
-{
-    return scene_holds(step->node) && g_str_equal(trace_name(scene.replay->trace, step->record), name);
-}
-
 size_t times_noted(const char *note)
 {
     size_t count = 0;
     FOR_EACH_STEP (step, scene.replay, RECORD_NOTE) {
-        count += is_note(step, note);
+        count += scene_holds_named(step, note);
     }
     return count;
 }
@@ -31,7 +26,7 @@ static void expect_one_running_at(OpId op, const char *note, const char *moment)
 {
     NodeId work = order_op(scene.replay->order, op)->start, last_note = 0;
     FOR_EACH_STEP (step, scene.replay, RECORD_NOTE) {
-        if (!is_note(step, note))
+        if (!scene_holds_named(step, note))
             continue;
         if (overlap_is_possible(scene.replay, work, step->node))
             return;

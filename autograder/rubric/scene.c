@@ -30,6 +30,11 @@ bool scene_holds(NodeId node)
     return node >= scene.scenario->first && node < scene.scenario->end;
 }
 
+bool scene_holds_named(const Step *step, const char *name)
+{
+    return scene_holds(step->node) && g_str_equal(trace_name(scene.replay->trace, step->record), name);
+}
+
 void look_at_reference(const char *description, ...)
 {
     char *wanted = TEXT_FORMAT(description);
@@ -48,7 +53,7 @@ void look_at_reference(const char *description, ...)
 static const Step *find_step(RecordKind kind, const char *name)
 {
     FOR_EACH_STEP (step, scene.replay, kind) {
-        if (scene_holds(step->node) && g_str_equal(trace_name(scene.replay->trace, step->record), name))
+        if (scene_holds_named(step, name))
             return step;
     }
     return NULL;

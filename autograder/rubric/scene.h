@@ -18,6 +18,7 @@ typedef struct {
 extern Scene scene;
 
 bool scene_holds(NodeId node);
+bool scene_holds_named(const Step *step, const char *name);
 bool scene_is_students(NodeId node); // between the call and the return
 
 Range scene_buffer(const char *name);

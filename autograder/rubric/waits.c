@@ -104,8 +104,7 @@ void expect_polling(OpId last, const char *chore)
     ck_assert_msg(last_success != 0,
                   "the host stops polling before cudaEventQuery has said that the work is done");
     FOR_EACH_STEP (step, scene.replay, RECORD_NOTE) {
-        if (step->node > first_refusal && step->node < last_success &&
-            g_str_equal(trace_name(scene.replay->trace, step->record), chore) &&
+        if (step->node > first_refusal && step->node < last_success && scene_holds_named(step, chore) &&
             overlap_is_possible(scene.replay, step->node, node_of(last)))
             return;
     }

@@ -12,6 +12,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -61,6 +63,19 @@ void scenario_returned(void);
 // Calls the student's function, between the notes "call" and "return".
 #define SCENARIO_CALL(function, ...) (STUDENT(function)(__VA_ARGS__), scenario_returned())
 #define STUDENT(function) ((__typeof__(&(function)))scenario_enter(#function))
+
+// A whole scenario: calls the student's function with 1 to `questions`, and notes the results as "answers".
+#define SCENARIO_ASK(function, questions)                                                                    \
+    do {                                                                                                     \
+        __typeof__(function(1)) answers[questions];                                                          \
+        scenario_begin("%s", "");                                                                            \
+        for (int question = 1; question <= (questions); question++) {                                        \
+            answers[question - 1] = STUDENT(function)(question);                                             \
+            scenario_returned();                                                                             \
+        }                                                                                                    \
+        scenario_note("answers", answers, sizeof answers);                                                   \
+        scenario_end();                                                                                      \
+    } while (0)
 
 #ifdef __cplusplus
 }

@@ -4,8 +4,6 @@
 
 #include <stdio.h>
 
-#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
-
 enum { NAME_BYTES = 32, OTHER_WORK_BYTES = 4096 };
 
 // The first size is the one that most reports will show. With 1 or 3 elements, some workers have none.
@@ -21,15 +19,7 @@ void do_host_work(void)
 
 static void run_predict(void)
 {
-    Answer answers[SNIPPETS];
-    scenario_begin("%s", "");
-    for (int snippet = 1; snippet <= SNIPPETS; snippet++) {
-        answers[snippet - 1] = STUDENT(predict)(snippet);
-        scenario_returned();
-    }
-    scenario_note("answers", answers, sizeof answers);
-    scenario_end();
-
+    SCENARIO_ASK(predict, SNIPPETS);
     for (int snippet = 1; snippet <= SNIPPETS; snippet++) {
         scenario_begin_reference("snippet %d", snippet);
         run_snippet(snippet, scenario_stream("s1", cudaStreamDefault),

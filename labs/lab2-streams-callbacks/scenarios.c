@@ -4,8 +4,6 @@
 #include "recode_reference.h"
 #include "runner/scenario.h"
 
-#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
-
 // Few codes, so that many elements match.
 enum { CODES = 5 };
 
@@ -32,15 +30,7 @@ void chunk_done(int index, int count)
 static void run_predict(void)
 {
     enum { BYTES = 256 };
-    Answer answers[SNIPPETS];
-    scenario_begin("%s", "");
-    for (int snippet = 1; snippet <= SNIPPETS; snippet++) {
-        answers[snippet - 1] = STUDENT(predict)(snippet);
-        scenario_returned();
-    }
-    scenario_note("answers", answers, sizeof answers);
-    scenario_end();
-
+    SCENARIO_ASK(predict, SNIPPETS);
     for (int snippet = 1; snippet <= SNIPPETS; snippet++) {
         scenario_begin_reference("snippet %d", snippet);
         run_snippet(snippet, scenario_stream("s1", cudaStreamDefault),

@@ -2,8 +2,6 @@
 #include "lab3.h"
 #include "runner/scenario.h"
 
-#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
-
 // The first size is the one that most reports will show.
 static const int SIZES[] = {1000, 1, 4096};
 
@@ -20,15 +18,7 @@ void do_host_work(void)
 
 static void run_predict(void)
 {
-    Answer answers[SNIPPETS];
-    scenario_begin("%s", "");
-    for (int snippet = 1; snippet <= SNIPPETS; snippet++) {
-        answers[snippet - 1] = STUDENT(predict)(snippet);
-        scenario_returned();
-    }
-    scenario_note("answers", answers, sizeof answers);
-    scenario_end();
-
+    SCENARIO_ASK(predict, SNIPPETS);
     for (int snippet = 1; snippet <= SNIPPETS; snippet++) {
         cudaEvent_t e;
         scenario_begin_reference("snippet %d", snippet);

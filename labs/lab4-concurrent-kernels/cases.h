@@ -3,8 +3,6 @@
 
 #include "lab4.h"
 
-#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
-
 enum { KIB = 1024 };
 
 typedef struct {

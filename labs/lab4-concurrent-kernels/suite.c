@@ -4,6 +4,7 @@
 #include "small_jobs_reference.h"
 
 #include <cuda_occupancy.h>
+#include <glib.h>
 
 #define BLOCK_MS 1.0  // of a slow kernel
 #define SLACK_MS 0.75 // room for the calls themselves, and less than a lost round
@@ -97,12 +98,12 @@ static const Card *card(void)
 
 static const Fit *fits(void)
 {
-    return noted("fits", COUNT(KERNELS) * sizeof(Fit));
+    return noted("fits", G_N_ELEMENTS(KERNELS) * sizeof(Fit));
 }
 
 static void expect_blocks(Limit limit, const char *advice)
 {
-    for (size_t i = 0; i < COUNT(KERNELS); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(KERNELS); i++) {
         Kernel kernel = KERNELS[i];
         cudaOccResult truth = occupancy(card(), kernel);
         ck_assert_msg(limit_of(kernel, truth) != limit ||
@@ -136,7 +137,7 @@ END_TEST
 START_TEST(kernels_are_counted)
 {
     Gpu gpu = card()->gpu;
-    for (size_t i = 0; i < COUNT(KERNELS); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(KERNELS); i++) {
         cudaOccResult truth = occupancy(card(), KERNELS[i]);
         if (fits()[i].blocks != truth.activeBlocksPerMultiprocessor)
             continue; // the fault is in blocks_that_fit

@@ -2,8 +2,6 @@
 #include "cases.h"
 #include "runner/scenario.h"
 
-#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
-
 // The first of each list is the one that most reports will show.
 static const ArrayCase SPLITS[] = {{1000, 3, true}, {1, 3, true}, {2050, 4, false}, {300, 1, false}};
 
@@ -38,14 +36,7 @@ static void run_reference(int snippet)
 
 static void run_predict(void)
 {
-    Answer answers[SNIPPETS];
-    scenario_begin("%s", "");
-    for (int snippet = 1; snippet <= SNIPPETS; snippet++) {
-        answers[snippet - 1] = STUDENT(predict)(snippet);
-        scenario_returned();
-    }
-    scenario_note("answers", answers, sizeof answers);
-    scenario_end();
+    SCENARIO_ASK(predict, SNIPPETS);
     for (int snippet = 1; snippet <= SNIPPETS; snippet++)
         run_reference(snippet);
 }

@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
-
 // The first of each is the one that most reports will show.
 static const int SIZES[] = {1000, 1, 4096};
 
@@ -17,15 +15,7 @@ void run_snippet(int snippet, cudaStream_t s1, cudaStream_t s2, cudaEvent_t e);
 
 static void run_predict(void)
 {
-    Answer answers[SNIPPETS];
-    scenario_begin("%s", "");
-    for (int snippet = 1; snippet <= SNIPPETS; snippet++) {
-        answers[snippet - 1] = STUDENT(predict)(snippet);
-        scenario_returned();
-    }
-    scenario_note("answers", answers, sizeof answers);
-    scenario_end();
-
+    SCENARIO_ASK(predict, SNIPPETS);
     for (int snippet = 1; snippet <= SNIPPETS; snippet++) {
         cudaEvent_t e;
         scenario_begin_reference("snippet %d", snippet);
