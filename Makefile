@@ -21,7 +21,7 @@ $(V).SILENT: # V=1 shows the commands
 .PHONY: all grade timeline hint watch doctor run test lint clean help
 
 # The makefiles of other jobs. A student's kit has few of them.
-JOBS := $(wildcard autograder/*/*.mk slides/*.mk packaging/*.mk bench/*.mk)
+JOBS := $(wildcard autograder/*/*.mk autograder/*/*/*.mk slides/*.mk packaging/*.mk bench/*.mk)
 
 all:
 

@@ -25,13 +25,15 @@ OBJ := $(BUILD)/obj
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wno-missing-field-initializers $(WERROR)
 TOOLS := $(foreach tool,NVCC HOST_CXX PTXAS ADDR2LINE CUDA_INCLUDE,-DTOOL_$(tool)='"$($(tool))"')
-KIT_FLAGS := -std=gnu11 -D_GNU_SOURCE -Iautograder -Ikernels -I$(OBJ) -isystem $(CUDA_INCLUDE) $(LIB_CFLAGS) $(TOOLS)
+# A lab says "runner/scenario.h" in its scenarios, and "rubric/rubric.h" in its suite.
+INCLUDES := -Iautograder -Iautograder/runtime -Iautograder/judge -Ikernels
+KIT_FLAGS := -std=gnu11 -D_GNU_SOURCE $(INCLUDES) -I$(OBJ) -isystem $(CUDA_INCLUDE) $(LIB_CFLAGS) $(TOOLS)
 NVCC_FLAGS := -ccbin $(HOST_CXX) -Wno-deprecated-gpu-targets
 
 objects = $(patsubst %.c,$(OBJ)/%.o,$(wildcard $(foreach folder,$1,autograder/$(folder)/*.c)))
 SHARED_OBJECTS := $(call objects,base order)
-RUNNER_OBJECTS := $(call objects,runner api runtime hooks host gpu sim ptx) $(OBJ)/autograder/trace/writer.o
-JUDGE_OBJECTS := $(call objects,build run analysis rubric report) $(filter-out %/writer.o,$(call objects,trace))
+RUNNER_OBJECTS := $(call objects,ptx runtime/*) $(OBJ)/autograder/trace/writer.o
+JUDGE_OBJECTS := $(call objects,sandbox toolchain judge judge/* report) $(filter-out %/writer.o,$(call objects,trace))
 LAB_LIBRARIES := $(foreach lab,$(LAB_FOLDERS),$(LIB)/$(lab)/suite.so $(LIB)/$(lab)/scenarios.so)
 
 .PHONY: student-tools
@@ -45,22 +47,22 @@ $(OBJ)/%.o: %.c $(TOOLCHAIN) autograder/kit.mk
 $(OBJ)/%.o: %.cu $(TOOLCHAIN)
 	@mkdir -p $(@D)
 	$(NVCC) $(NVCC_FLAGS) -std=c++14 --no-compress -arch=compute_$(BASE_ARCHITECTURE) -Xcompiler -fPIC \
-	    -Iautograder -Ikernels -MMD -MP -c $< -o $@
+	    $(INCLUDES) -MMD -MP -c $< -o $@
 
 BASE_ARCHITECTURE = $(shell echo BASE_ARCHITECTURE | \
-    $(CC) $(KIT_FLAGS) -include build/toolchain.h -E -P - | tail -n 1 | tr -d '"')
+    $(CC) $(KIT_FLAGS) -include base/tools.h -E -P - | tail -n 1 | tr -d '"')
 
 $(OBJ)/labs/%.o: EXTRA := -fPIC
 $(OBJ)/autograder/ptx/%.o: EXTRA := -O3 -ffp-contract=off -fno-math-errno -fno-strict-aliasing
 # The hooks define libc's own functions, and run before a sanitizer is ready.
-$(OBJ)/autograder/hooks/%.o: EXTRA := -fno-builtin -U_FORTIFY_SOURCE -fno-omit-frame-pointer -fno-sanitize=all
+$(OBJ)/autograder/runtime/hooks/%.o: EXTRA := -fno-builtin -U_FORTIFY_SOURCE -fno-omit-frame-pointer -fno-sanitize=all
 
 $(STREAMLAB): $(call objects,cli) $(JUDGE_OBJECTS) $(SHARED_OBJECTS)
 	@mkdir -p $(@D)
 	$(CC) $(SANITIZE) -rdynamic $^ $(CHECK_LIBS) $(JANSSON_LIBS) $(GLIB_LIBS) -pthread -ldl -lm -o $@
 
 # It loads C++ programs, so it links as one.
-$(LIB)/runner: $(RUNNER_OBJECTS) $(SHARED_OBJECTS) autograder/runner/exports.list
+$(LIB)/runner: $(RUNNER_OBJECTS) $(SHARED_OBJECTS) autograder/runtime/runner/exports.list
 	@mkdir -p $(@D)
 	$(HOST_CXX) $(SANITIZE) -Wl,--dynamic-list=$(filter %.list,$^) $(filter %.o,$^) $(GLIB_LIBS) -pthread -ldl -lm -o $@
 
@@ -85,17 +87,17 @@ $(BUILD)/cuda-include: | $(TOOLCHAIN)
 	ln -sfn $(CUDA_INCLUDE) $@
 
 # Two tables come from the toolkit itself: its errors, and the names of its runtime functions.
-$(OBJ)/autograder/api/errors.o: $(OBJ)/errors.inc
-$(OBJ)/errors.inc: autograder/api/list_errors.cu $(TOOLCHAIN)
+$(OBJ)/autograder/runtime/cuda/errors.o: $(OBJ)/errors.inc
+$(OBJ)/errors.inc: autograder/runtime/cuda/list_errors.cu $(TOOLCHAIN)
 	@mkdir -p $(@D)
 	$(NVCC) $(NVCC_FLAGS) -std=c++14 $< -o $(OBJ)/list_errors
 	$(OBJ)/list_errors > $@
 
-$(OBJ)/autograder/api/unsupported.o: $(OBJ)/functions.inc
+$(OBJ)/autograder/runtime/cuda/unsupported.o: $(OBJ)/functions.inc
 $(OBJ)/functions.inc: $(TOOLCHAIN)
 	@mkdir -p $(@D)
 	echo | $(CC) $(KIT_FLAGS) -include cuda_runtime_api.h -E -P - | grep -oE '\bcuda[A-Z][A-Za-z0-9_]* *\(' | \
 	    sort -u | sed -E 's/([A-Za-z0-9_]+).*/RUNTIME_FUNCTION(\1)/' > $@
 
 .SECONDARY:
--include $(wildcard $(OBJ)/*/*/*.d)
+-include $(wildcard $(OBJ)/*/*/*.d $(OBJ)/*/*/*/*.d)

@@ -4,7 +4,7 @@
 
 GRADESCOPE := $(LIB)/gradescope
 GRADESCOPE_SOURCES := $(wildcard packaging/gradescope/*.c)
-HANDIN_OBJECTS := $(patsubst %,$(OBJ)/autograder/batch/%.o,basics code course entries handin names store)
+HANDIN_OBJECTS := $(patsubst %,$(OBJ)/autograder/batch/%.o,basics code course entries handin layouts store)
 
 ifneq ($(filter gradescope test%,$(MAKECMDGOALS)),)
 include $(BUILD)/needs/gradescope.mk

@@ -61,10 +61,8 @@ $(MAKE_CLASS): $(call objects,tests/class) $(OBJ)/autograder/base/text.o
 	@mkdir -p $(@D)
 	$(CC) $(SANITIZE) $^ $(ARCHIVE_LIBS) $(GLIB_LIBS) -o $@
 
-$(BUILD)/tests/run: $(addprefix $(OBJ)/autograder/batch/,basics.o code.o names.o)
+$(BUILD)/tests/run: $(addprefix $(OBJ)/autograder/batch/,basics.o code.o layouts.o)
 
 .PHONY: test-class
 test-class:
 	@LARGE_CLASS=yes $(MAKE) test-plain SUITES=batch_large_class
-
--include $(wildcard $(OBJ)/autograder/tests/class/*.d)

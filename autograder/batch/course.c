@@ -1,11 +1,11 @@
 #include "batch/course.h"
 
+#include "base/kit_paths.h"
 #include "base/paths.h"
+#include "base/tools.h"
 #include "batch/code.h"
-#include "build/toolchain.h"
 #include "cli/labs.h"
-#include "rubric/marking.h"
-#include "run/kit_paths.h"
+#include "judge/rubric/marking.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "batch/basics.h"
-#include "report/result.h"
+#include "judge/result.h"
 
 typedef struct {
     char *name;       // lab3-events

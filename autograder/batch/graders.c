@@ -1,7 +1,7 @@
 #include "batch/graders.h"
 
+#include "base/kit_paths.h"
 #include "batch/progress.h"
-#include "run/kit_paths.h"
 
 #include <fcntl.h>
 #include <string.h>

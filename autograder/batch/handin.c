@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "batch/code.h"
-#include "batch/names.h"
+#include "batch/layouts.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "batch/handin.h"
-#include "batch/names.h"
+#include "batch/layouts.h"
 
 #include <math.h>
 

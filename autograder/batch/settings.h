@@ -1,7 +1,7 @@
 // The command line of `streamlab batch`.
 #pragma once
 
-#include "batch/names.h"
+#include "batch/layouts.h"
 #include "batch/slurm.h"
 
 typedef struct {

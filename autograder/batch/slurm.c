@@ -1,8 +1,8 @@
 #include "batch/slurm.h"
 
+#include "base/kit_paths.h"
 #include "batch/graders.h"
 #include "batch/progress.h"
-#include "run/kit_paths.h"
 
 #include <string.h>
 

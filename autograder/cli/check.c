@@ -1,9 +1,9 @@
 // streamlab check: builds and runs any program, and reports what its trace shows.
 #include "cli/commands.h"
 
-#include "analysis/analysis.h"
-#include "analysis/overlap.h"
 #include "cli/provoke.h"
+#include "judge/analysis/analysis.h"
+#include "judge/analysis/overlap.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 // The commands, and the steps that they share.
 #pragma once
 
-#include "analysis/words.h"
 #include "cli/options.h"
-#include "report/result.h"
+#include "judge/analysis/words.h"
+#include "judge/result.h"
 
 // Each fills in the result, whatever happens.
 void command_grade(const Options *options, Result *result);

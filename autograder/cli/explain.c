@@ -1,7 +1,7 @@
 // streamlab explain: prints a finding's entry from the manual, where each is a section named for its kind.
 #include "cli/commands.h"
 
-#include "run/kit_paths.h"
+#include "base/kit_paths.h"
 
 #include <stdio.h>
 #include <string.h>

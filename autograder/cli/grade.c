@@ -1,11 +1,11 @@
 // streamlab grade: runs a lab's exercises on one file, and marks them.
 //
 // One process runs all the exercises. If it stops, another takes over, so no mistake costs points elsewhere.
-#include "analysis/analysis.h"
+#include "base/kit_paths.h"
 #include "base/text.h"
 #include "cli/labs.h"
 #include "cli/provoke.h"
-#include "run/kit_paths.h"
+#include "judge/analysis/analysis.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 // streamlab hint: grades a file, and shows one more of the hints for its first failing exercise.
 #include "cli/commands.h"
 
+#include "base/kit_paths.h"
 #include "report/page.h"
 #include "report/terminal.h"
-#include "run/kit_paths.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 #include "cli/labs.h"
 
+#include "base/kit_paths.h"
 #include "base/text.h"
-#include "run/kit_paths.h"
 
 #include <errno.h>
 #include <stdio.h>

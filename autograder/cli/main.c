@@ -1,7 +1,7 @@
 // The streamlab command.
+#include "base/kit_paths.h"
 #include "base/version.h"
 #include "cli/reports.h"
-#include "run/kit_paths.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,9 +1,9 @@
 // The command line.
 #pragma once
 
-#include "build/build.h"
-#include "run/runner.h"
-#include "run/sandbox.h"
+#include "sandbox/run.h"
+#include "sandbox/sandbox.h"
+#include "toolchain/build.h"
 
 typedef enum {
     // These take a lab:

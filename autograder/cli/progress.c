@@ -1,8 +1,8 @@
 // streamlab progress: grades every lab, and ends with a table of how far the course has come.
+#include "base/kit_paths.h"
 #include "cli/labs.h"
 #include "cli/reports.h"
 #include "report/page.h"
-#include "run/kit_paths.h"
 
 #include <string.h>
 

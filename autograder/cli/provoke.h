@@ -2,10 +2,10 @@
 // each finding. Nothing here changes a score or an exit status.
 #pragma once
 
-#include "analysis/suspects.h"
-#include "report/result.h"
-#include "rubric/marking.h"
-#include "run/runner.h"
+#include "judge/analysis/suspects.h"
+#include "judge/result.h"
+#include "judge/rubric/marking.h"
+#include "sandbox/run.h"
 
 enum { MAX_RERUNS = 8 };
 

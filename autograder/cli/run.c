@@ -2,7 +2,7 @@
 // way.
 #include "cli/labs.h"
 
-#include "runner/protocol.h"
+#include "trace/protocol.h"
 
 #include <sys/wait.h>
 

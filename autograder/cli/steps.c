@@ -2,7 +2,7 @@
 #include "cli/commands.h"
 
 #include "base/text.h"
-#include "run/supervisor.h"
+#include "sandbox/supervisor.h"
 
 void give_up(Result *result, const char *reason, ...)
 {
@@ -33,9 +33,16 @@ Workspace *open_workspace(const Options *options, Result *result)
     return NULL;
 }
 
+static void add_source(gpointer path, gpointer text, gpointer sources)
+{
+    sources_add(sources, path, text);
+}
+
 bool build_into_result(Workspace *workspace, const BuildRequest *request, Sources *sources, Result *result)
 {
-    Build build = build_program(workspace, request, sources);
+    Build build = build_program(workspace, request);
+    g_hash_table_foreach(build.texts, add_source, sources);
+    g_hash_table_unref(build.texts);
     if (build.status == BUILD_IMPOSSIBLE) {
         if (workspace->excess != NULL)
             give_up(result, "while compiling, %s", workspace->excess);

@@ -56,4 +56,4 @@ $(FUZZ)/bin/%: $(FUZZ)/obj/autograder/fuzz/%.o $$(call fuzz_objects,$$*)
 	$(CLANG) -fsanitize=fuzzer $(FUZZ_SANITIZERS) -rdynamic $^ $(FUZZ_LIBS) $(CHECK_LIBS) $(JANSSON_LIBS) $(GLIB_LIBS) \
 	    -pthread -ldl -lm -o $@
 
--include $(wildcard $(FUZZ)/obj/*/*/*.d)
+-include $(wildcard $(FUZZ)/obj/*/*/*.d $(FUZZ)/obj/*/*/*/*.d)

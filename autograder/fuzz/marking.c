@@ -1,9 +1,9 @@
 // Any bytes as a trace, marked by every lab's rubric as under `streamlab grade`.
-// links: base order trace analysis rubric report fuzz/support
+// links: base order trace judge judge/* report fuzz/support
 #include "fuzz/support/traces.h"
 
-#include "analysis/analysis.h"
-#include "rubric/marking.h"
+#include "judge/analysis/analysis.h"
+#include "judge/rubric/marking.h"
 
 #include <glob.h>
 #include <signal.h>

@@ -1,8 +1,8 @@
 // Any bytes as the names in a download, one on each line, read as each platform's.
-// links: base/text batch/basics batch/names
+// links: base/text batch/basics batch/layouts
 #include "fuzz/fuzz.h"
 
-#include "batch/names.h"
+#include "batch/layouts.h"
 
 #include <limits.h>
 #include <string.h>

@@ -21,5 +21,3 @@ $(FUZZ)/seeded/%.lab: labs/%/scenarios.c autograder/trace/record.h | kit
 $(LAB_FOLDERS:%=$(FUZZ)/bin/%.so): $(FUZZ)/bin/%.so: $(FUZZ)/obj/labs/%/suite.o
 	@mkdir -p $(@D)
 	$(CLANG) -shared $< -o $@
-
--include $(wildcard $(FUZZ)/obj/autograder/fuzz/support/*.d)

@@ -1,7 +1,7 @@
 // The reports that go into files. Each is a view of one Result, and to g_free().
 #pragma once
 
-#include "report/result.h"
+#include "judge/result.h"
 
 char *json_report(const Result *result);     // for scripts; docs/commands.md has the format
 char *html_report(const Result *result);     // one page that needs no network

@@ -1,7 +1,7 @@
 // Words and colours that all views of a timeline share. Each text is to g_free().
 #pragma once
 
-#include "analysis/timeline.h"
+#include "judge/timeline/timeline.h"
 
 char *duration_text(uint64_t ns, const char *microseconds); // "12.3 us", "1.5 ms"
 char *device_text(int device);                              // "device 0", "CPU"

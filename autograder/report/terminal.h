@@ -1,7 +1,7 @@
 // The report for a person at a terminal.
 #pragma once
 
-#include "report/result.h"
+#include "judge/result.h"
 
 #include <stdio.h>
 

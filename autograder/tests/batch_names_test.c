@@ -2,7 +2,7 @@
 #include "tests/kit.h"
 
 #include "batch/code.h"
-#include "batch/names.h"
+#include "batch/layouts.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 // Holds the device model to times that were measured on Hopper cards, with traces made by hand.
-#include "analysis/model.h"
+#include "judge/analysis/model.h"
 #include "tests/suites.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 // What `streamlab grade --sandbox` promises, shown with the submissions in hostile/.
 #include "base/text.h"
-#include "run/workspace.h"
+#include "sandbox/workspace.h"
 #include "tests/sandbox_kit.h"
 
 #include <arpa/inet.h>

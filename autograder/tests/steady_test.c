@@ -1,5 +1,5 @@
 // A grade beside other grades, on a loaded machine, and when it is interrupted.
-#include "run/workspace.h"
+#include "sandbox/workspace.h"
 #include "tests/sandbox_kit.h"
 
 #include <fcntl.h>

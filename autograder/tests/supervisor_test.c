@@ -1,8 +1,8 @@
 // However judging goes wrong, the supervisor is left to say so.
 #include "tests/suites.h"
 
-#include "run/supervisor.h"
-#include "run/workspace.h"
+#include "sandbox/supervisor.h"
+#include "sandbox/workspace.h"
 
 #include <signal.h>
 #include <string.h>

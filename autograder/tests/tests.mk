@@ -50,8 +50,8 @@ test-sanitized:
 
 # Students' own files are not among these.
 SHELL_SCRIPTS += $(shell find scripts -type f) .ci/run docs/example/refresh
-C_FILES := $(wildcard autograder/*/*.c autograder/tests/*/*.c labs/*/suite.c labs/*/scenarios.c)
-FORMATTED += $(C_FILES) $(wildcard autograder/*/*.h kernels/* labs/*.cuh labs/*/*.h labs/*/*.cuh labs/*/skeleton.cu \
+C_FILES := $(wildcard autograder/*/*.c autograder/*/*/*.c labs/*/suite.c labs/*/scenarios.c)
+FORMATTED += $(C_FILES) $(wildcard autograder/*/*.h autograder/*/*/*.h kernels/* labs/*.cuh labs/*/*.h labs/*/*.cuh labs/*/skeleton.cu \
     labs/*/snippets.cu labs/*/timing.cu) $(shell find autograder docs solutions -name '*.cu' -o -name '*.cuh')
 
 ifneq ($(filter lint lint-%,$(MAKECMDGOALS)),)
@@ -61,6 +61,7 @@ endif
 .PHONY: lint-c
 lint:
 	$(CLANG_FORMAT) --dry-run --Werror $(FORMATTED)
+	scripts/check-includes
 	$(SHELLCHECK) $(SHELL_SCRIPTS)
 	$(BIOME) lint --error-on-warnings
 	$(LUACHECK) --quiet slides packaging

@@ -1,7 +1,7 @@
 // The records here have not been checked yet. A malformed one does no harm, and is refused later.
 #include "trace/survey.h"
 
-#include "runtime/limits.h"
+#include "trace/limits.h"
 
 // A footprint with more pieces counts as one.
 enum { MAX_PIECES = 16 };

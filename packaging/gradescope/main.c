@@ -4,7 +4,7 @@
 //     gradescope --trial LAB                          fails unless the skeleton can be graded here
 #include "results.h"
 
-#include "run/kit_paths.h"
+#include "base/kit_paths.h"
 
 #include <locale.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fuzz/fuzz.h"
-#include "report/result.h"
+#include "judge/result.h"
 
 typedef struct {
     Trace *trace; // NULL, like the rest, if the reader refused it

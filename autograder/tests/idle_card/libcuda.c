@@ -1,5 +1,5 @@
 // A CUDA driver whose card accepts all work and does none. The shadow needs no more to find footprints.
-#include "gpu/driver.h"
+#include "runtime/gpu/driver.h"
 
 #include <stdlib.h>
 

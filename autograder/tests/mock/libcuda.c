@@ -1,5 +1,5 @@
 // A CUDA driver that cannot be used, in the way that $MOCK_GPU names.
-#include "gpu/driver.h"
+#include "runtime/gpu/driver.h"
 
 #include <stdio.h>
 #include <stdlib.h>

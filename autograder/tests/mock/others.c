@@ -1,5 +1,5 @@
 // Every other function of the mock driver does nothing, and succeeds.
-#include "gpu/driver.h"
+#include "runtime/gpu/driver.h"
 
 #define QUOTED(name) #name
 #define STAND_IN_AS(name, symbol)                                                                            \

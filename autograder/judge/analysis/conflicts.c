@@ -1,0 +1,260 @@
+#include "judge/analysis/conflicts.h"
+
+#include "base/range_map.h"
+
+#include <string.h>
+
+// A footprint with more pieces than this is filed under its outline, and compared exactly when met.
+enum { MAX_EXACT_PIECES = 64 };
+
+enum { HOST = MAX_DEVICES };
+
+typedef struct {
+    Range range;
+    GPtrArray *accesses;
+} Span;
+
+typedef struct {
+    const Replay *replay;
+    ConflictVisitor visit;
+    void *context;
+    GTree *spans;
+    guint *last_met; // by access: which later one it was last compared with, from 1
+    RangeSet shared; // around all that stream work touches or CUDA frees
+    guint pending_callbacks;
+
+    // Large footprints recur, sharing their items. These remember what was worked out from them.
+    GHashTable *outlines; // items -> RangeSet
+    GHashTable *overlaps; // both items, as text -> whether they overlap
+} Walk;
+
+static bool is_stream_work(const Access *access)
+{
+    return access->op != 0;
+}
+
+// The device that makes the access, or HOST.
+static uint32_t device_of(const Walk *walk, const Access *access)
+{
+    const Node *node = graph_node(walk->replay->order->graph, access->node);
+    if (node->kind != NODE_OP)
+        return HOST;
+    return trace_get(walk->replay->trace, RECORD_STREAM, replay_op(walk->replay, node->op)->op.stream)
+        ->stream.device;
+}
+
+static bool is_atomic(const Access *access)
+{
+    return access->mode == ACCESS_DEVICE_ATOMIC || access->mode == ACCESS_SYSTEM_ATOMIC ||
+           access->mode == ACCESS_ATOMIC_READ;
+}
+
+static bool are_atomic_together(const Walk *walk, const Access *a, const Access *b)
+{
+    bool system_wide = a->mode != ACCESS_DEVICE_ATOMIC && b->mode != ACCESS_DEVICE_ATOMIC;
+    return is_atomic(a) && is_atomic(b) && (system_wide || device_of(walk, a) == device_of(walk, b));
+}
+
+static bool can_conflict(const Walk *walk, const Access *earlier, const Access *later)
+{
+    if (earlier->op == later->op) // one operation, or host threads alone
+        return earlier->op == 0 && earlier->mode == ACCESS_WAITING_FREE;
+    return !(access_is_read(earlier) && access_is_read(later)) && !are_atomic_together(walk, earlier, later);
+}
+
+// Would anything that conflicts with `old`, and does not follow it, also be caught against `new`?
+static bool makes_redundant(const Walk *walk, const Access *new, const Access *old)
+{
+    if (new->mode == ACCESS_RECYCLE)
+        return true;
+    if (new->mode == ACCESS_RETURN) // a callback that has yet to run may use any frame that died meanwhile
+        return old->mode != ACCESS_RETURN || walk->pending_callbacks == 0;
+    if (access_is_release(old) && new->mode != ACCESS_ALLOCATE)
+        return false;
+    if (is_stream_work(old) && !is_stream_work(new))
+        return false;
+    bool as_strong =
+        access_is_read(new) || is_atomic(new)
+            ? new->mode == old->mode && (!is_atomic(new) || device_of(walk, new) == device_of(walk, old))
+            : !access_is_release(new);
+    return as_strong && clocks_before(walk->replay->order->promised, old->node, new->node);
+}
+
+static Span *add_span(Walk *walk, Range range, const GPtrArray *accesses)
+{
+    Span *span = g_new(Span, 1);
+    *span = (Span){range, g_ptr_array_new()};
+    for (guint i = 0; accesses != NULL && i < accesses->len; i++)
+        g_ptr_array_add(span->accesses, accesses->pdata[i]);
+    range_map_add(walk->spans, span);
+    return span;
+}
+
+static void free_span(Span *span)
+{
+    g_ptr_array_unref(span->accesses);
+    g_free(span);
+}
+
+// Cuts and adds spans so that some tile `range` exactly, and lists those in order.
+static void tile(Walk *walk, Range range, GPtrArray *tiles)
+{
+    for (uint64_t at = range.start; at < range.end;) {
+        Span *span = range_map_at(walk->spans, at);
+        if (span == NULL) {
+            Range gap = {at, range.end};
+            for (const Span *next; (next = range_map_find(walk->spans, gap)) != NULL;)
+                gap.end = next->range.start;
+            span = add_span(walk, gap, NULL);
+        }
+        Range whole = span->range;
+        span->range = (Range){at, MIN(whole.end, range.end)};
+        if (whole.start < at)
+            add_span(walk, (Range){whole.start, at}, span->accesses);
+        if (whole.end > range.end)
+            add_span(walk, (Range){range.end, whole.end}, span->accesses);
+        g_ptr_array_add(tiles, span);
+        at = span->range.end;
+    }
+}
+
+static bool do_overlap(Walk *walk, const RangeSet *a, const RangeSet *b)
+{
+    if (a->count <= MAX_EXACT_PIECES || b->count <= MAX_EXACT_PIECES)
+        return ranges_overlap(a, b);
+    g_autofree char *pair = g_strdup_printf("%p %p", (void *)a->items, (void *)b->items);
+    if (!g_hash_table_contains(walk->overlaps, pair))
+        g_hash_table_insert(walk->overlaps, g_strdup(pair), GINT_TO_POINTER(ranges_overlap(a, b)));
+    return g_hash_table_lookup(walk->overlaps, pair) != NULL;
+}
+
+static void meet(Walk *walk, const Access *old, const Access *new)
+{
+    if (new->mode == ACCESS_RECYCLE || !can_conflict(walk, old, new))
+        return;
+    const Access *first = (const Access *)walk->replay->accesses->data;
+    guint *last_met = &walk->last_met[old - first], number = new - first + 1;
+    if (*last_met != number && do_overlap(walk, &old->bytes, &new->bytes))
+        walk->visit(old, new, walk->context);
+    *last_met = number;
+}
+
+static void update_span(Walk *walk, Span *span, const Access *new, bool is_exact)
+{
+    guint kept = 0;
+    for (guint i = 0; i < span->accesses->len; i++) {
+        const Access *old = span->accesses->pdata[i];
+        meet(walk, old, new);
+        if (!makes_redundant(walk, new, old) || !(is_exact || ranges_equal(&old->bytes, &new->bytes)))
+            span->accesses->pdata[kept++] = (gpointer)old;
+    }
+    g_ptr_array_set_size(span->accesses, (gint)kept);
+    if (new->mode != ACCESS_RECYCLE)
+        g_ptr_array_add(span->accesses, (gpointer) new);
+}
+
+static bool hold_the_same(const Span *a, const Span *b)
+{
+    guint count = a->accesses->len;
+    return count == b->accesses->len &&
+           (count == 0 || memcmp(a->accesses->pdata, b->accesses->pdata, count * sizeof(gpointer)) == 0);
+}
+
+static void add_piece(Walk *walk, Range piece, const Access *access, bool is_exact)
+{
+    g_autoptr(GPtrArray) tiles = g_ptr_array_new();
+    tile(walk, piece, tiles);
+    Span *previous = NULL;
+    for (guint i = 0; i < tiles->len; i++) {
+        Span *span = tiles->pdata[i];
+        update_span(walk, span, access, is_exact);
+        if (previous != NULL && hold_the_same(previous, span)) {
+            g_tree_remove(walk->spans, span);
+            previous->range.end = span->range.end;
+            free_span(span);
+        } else {
+            previous = span;
+        }
+    }
+}
+
+// Joins pieces that are too close to lie in different allocations.
+static RangeSet *outline_of(const RangeSet *bytes)
+{
+    RangeSet *outline = g_new0(RangeSet, 1);
+    for (size_t i = 0; i < bytes->count;) {
+        Range piece = bytes->items[i++];
+        while (i < bytes->count && bytes->items[i].start - piece.end < GUARD_BYTES)
+            piece.end = bytes->items[i++].end;
+        ranges_add(outline, piece.start, piece.end);
+    }
+    return outline;
+}
+
+static void free_outline(gpointer outline)
+{
+    ranges_clear(outline);
+    g_free(outline);
+}
+
+// What an access is filed under: its own bytes, or their outline.
+static const RangeSet *pieces_of(Walk *walk, const Access *access)
+{
+    if (access->bytes.count <= MAX_EXACT_PIECES || access->mode == ACCESS_RECYCLE)
+        return &access->bytes;
+    if (!g_hash_table_contains(walk->outlines, access->bytes.items))
+        g_hash_table_insert(walk->outlines, access->bytes.items, outline_of(&access->bytes));
+    return g_hash_table_lookup(walk->outlines, access->bytes.items);
+}
+
+static void add_access(Walk *walk, const Access *access)
+{
+    const RangeSet *pieces = pieces_of(walk, access);
+    for (size_t i = 0; i < pieces->count; i++)
+        if (ranges_touch(&walk->shared, pieces->items[i]))
+            add_piece(walk, pieces->items[i], access, pieces == &access->bytes);
+}
+
+static void add_node(Walk *walk, NodeId id)
+{
+    const Replay *replay = walk->replay;
+    const Node *node = graph_node(replay->order->graph, id);
+    if (node->op != 0 && replay_op(replay, node->op)->op.kind == OP_CALLBACK)
+        walk->pending_callbacks +=
+            (order_op(replay->order, node->op)->call == id) - (node->kind == NODE_CALLBACK_END);
+    guint count;
+    const Access *accesses = replay_accesses(replay, id, &count);
+    for (guint i = 0; i < count; i++)
+        add_access(walk, &accesses[i]);
+}
+
+static gboolean free_each_span(gpointer span, G_GNUC_UNUSED gpointer value, G_GNUC_UNUSED gpointer context)
+{
+    free_span(span);
+    return FALSE;
+}
+
+void conflicts_visit(const Replay *replay, ConflictVisitor visit, void *context)
+{
+    Walk walk = {replay,
+                 visit,
+                 context,
+                 range_map_new(),
+                 g_new0(guint, replay->accesses->len),
+                 .outlines = g_hash_table_new_full(NULL, NULL, NULL, free_outline),
+                 .overlaps = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    for (guint i = 0; i < replay->accesses->len; i++) {
+        const Access *access = &g_array_index(replay->accesses, Access, i);
+        if (is_stream_work(access) || access->mode == ACCESS_WAITING_FREE)
+            ranges_add_all(&walk.shared, pieces_of(&walk, access));
+    }
+    ranges_normalize(&walk.shared);
+    for (guint i = 0; i < replay->order->graph->settled->len; i++)
+        add_node(&walk, graph_settled(replay->order->graph, i));
+    g_tree_foreach(walk.spans, free_each_span, NULL);
+    g_tree_destroy(walk.spans);
+    g_free(walk.last_met);
+    ranges_clear(&walk.shared);
+    g_hash_table_unref(walk.outlines);
+    g_hash_table_unref(walk.overlaps);
+}

@@ -1,0 +1,27 @@
+// Finds the pairs of accesses that touch the same bytes where order matters: at least one changes them, and
+// at least one is stream work.
+//
+// It walks the nodes in an order that the graph allows, keeping for each stretch of memory the accesses that
+// no later one has made redundant. So it skips a pair only when pairs that it does visit imply it.
+#pragma once
+
+#include "judge/analysis/replay.h"
+
+typedef void (*ConflictVisitor)(const Access *earlier, const Access *later, void *context);
+
+void conflicts_visit(const Replay *replay, ConflictVisitor visit, void *context);
+
+static inline bool access_is_read(const Access *access)
+{
+    return access->mode == ACCESS_READ || access->mode == ACCESS_ATOMIC_READ;
+}
+
+static inline bool access_is_free(const Access *access)
+{
+    return access->mode == ACCESS_FREE || access->mode == ACCESS_WAITING_FREE;
+}
+
+static inline bool access_is_release(const Access *access)
+{
+    return access_is_free(access) || access->mode == ACCESS_RETURN;
+}

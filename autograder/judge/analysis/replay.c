@@ -1,0 +1,167 @@
+#include "judge/analysis/replay.h"
+
+static Scenario *current_scenario(const Replay *replay)
+{
+    GArray *scenarios = replay->scenarios;
+    return scenarios->len == 0 ? NULL : &g_array_index(scenarios, Scenario, scenarios->len - 1);
+}
+
+static void track_scenarios(Replay *replay, const Record *record, NodeId node)
+{
+    Scenario *scenario = current_scenario(replay);
+    if (record->kind == RECORD_SCENARIO)
+        g_array_append_val(replay->scenarios, ((Scenario){record, node, UINT32_MAX, 0}));
+    else if (record->kind == RECORD_SCENARIO_END && scenario != NULL)
+        scenario->end = node + 1;
+    else if (record->kind == RECORD_NOTE && scenario != NULL && scenario->call_site == 0)
+        scenario->call_site = record->site;
+}
+
+static OpId bound_record(Replay *replay, const Record *record, EventId event)
+{
+    return order_event_record(replay->order, event, order_thread_node(replay->order, record->thread));
+}
+
+static void add_record(Replay *replay, const Record *record, GArray *host_nodes)
+{
+    Step step = {.record = record};
+    if ((record->kind == RECORD_WAIT || record->kind == RECORD_POLL) && record->wait.target == WAIT_FOR_EVENT)
+        step.bound[0] = bound_record(replay, record, record->wait.id);
+    if (record->kind == RECORD_ELAPSED) {
+        step.bound[0] = bound_record(replay, record, record->elapsed.start);
+        step.bound[1] = bound_record(replay, record, record->elapsed.stop);
+    }
+    step.node = order_add(replay->order, record, record_payload(record));
+    while (replay->records->len <= graph_last_node(replay->order->graph))
+        g_ptr_array_add(replay->records, (gpointer)record);
+    if (step.node == 0)
+        step.node = graph_last_node(replay->order->graph);
+    if (record->kind == RECORD_OP)
+        step.bound[0] = order_op(replay->order, replay->steps[RECORD_OP]->len + 1)->awaited;
+
+    if (record->kind == RECORD_ACCESS)
+        g_array_append_val(host_nodes, step.node);
+    else
+        g_array_append_val(replay->steps[record->kind], step);
+    track_scenarios(replay, record, step.node);
+}
+
+// The host's accesses, whose nodes are given, and then the operations'.
+static Access access_in_trace(const Replay *replay, const GArray *host_nodes, guint index)
+{
+    if (index < host_nodes->len) {
+        const Record *record = trace_get(replay->trace, RECORD_ACCESS, index + 1);
+        NodeId node = g_array_index(host_nodes, NodeId, index);
+        return (Access){node, record->site, record->access.mode, replay_op_of(replay, node),
+                        record_ranges(record)};
+    }
+    const OpAccess *access = &g_array_index(replay->trace->op_accesses, OpAccess, index - host_nodes->len);
+    return (Access){order_op(replay->order, access->op)->start,
+                    access->site,
+                    access->mode,
+                    access->op,
+                    {access->ranges, access->range_count}};
+}
+
+// A counting sort, which keeps the accesses of one node in their order.
+static void index_accesses(Replay *replay, const GArray *host_nodes)
+{
+    guint total = host_nodes->len + replay->trace->op_accesses->len, nodes = replay->order->graph->nodes->len;
+    guint *first = replay->first_access = g_new0(guint, nodes + 1);
+    for (guint i = 0; i < total; i++)
+        first[access_in_trace(replay, host_nodes, i).node]++;
+    for (NodeId node = 1; node <= nodes; node++)
+        first[node] += first[node - 1];
+    g_array_set_size(replay->accesses, total);
+    for (guint i = total; i-- > 0;) {
+        Access access = access_in_trace(replay, host_nodes, i);
+        g_array_index(replay->accesses, Access, --first[access.node]) = access;
+    }
+}
+
+Replay *replay_new(const Trace *trace)
+{
+    Replay *replay = g_new(Replay, 1);
+    *replay =
+        (Replay){trace, order_new(), .accesses = g_array_new(FALSE, FALSE, sizeof(Access)),
+                 .scenarios = g_array_new(FALSE, FALSE, sizeof(Scenario)), .records = g_ptr_array_new()};
+    for (int kind = 0; kind < RECORD_KIND_COUNT; kind++)
+        replay->steps[kind] = g_array_new(FALSE, FALSE, sizeof(Step));
+    g_autoptr(GArray) host_nodes = g_array_new(FALSE, FALSE, sizeof(NodeId));
+    for (guint i = 0; i < trace->records->len; i++)
+        add_record(replay, trace->records->pdata[i], host_nodes);
+    index_accesses(replay, host_nodes);
+    return replay;
+}
+
+void replay_free(Replay *replay)
+{
+    for (int kind = 0; kind < RECORD_KIND_COUNT; kind++)
+        g_array_unref(replay->steps[kind]);
+    g_array_unref(replay->accesses);
+    g_free(replay->first_access);
+    g_array_unref(replay->scenarios);
+    g_ptr_array_unref(replay->records);
+    order_free(replay->order);
+    g_free(replay);
+}
+
+const Access *replay_accesses(const Replay *replay, NodeId node, guint *count)
+{
+    guint first = replay->first_access[node];
+    *count = replay->first_access[node + 1] - first;
+    return *count == 0 ? NULL : &g_array_index(replay->accesses, Access, first);
+}
+
+OpId replay_op_of(const Replay *replay, NodeId id)
+{
+    const Node *node = graph_node(replay->order->graph, id);
+    return node->kind == NODE_CALL && order_op(replay->order, node->op)->call == id ? 0 : node->op;
+}
+
+NodeId replay_position(const Replay *replay, NodeId node)
+{
+    OpId op = replay_op_of(replay, node);
+    return op == 0 ? node : order_op(replay->order, op)->call;
+}
+
+const Scenario *replay_scenario(const Replay *replay, NodeId node)
+{
+    NodeId position = replay_position(replay, node);
+    guint low = 0;
+    for (guint high = replay->scenarios->len; low < high;) {
+        guint middle = low + (high - low) / 2;
+        if (g_array_index(replay->scenarios, Scenario, middle).first <= position)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low == 0 ? NULL : &g_array_index(replay->scenarios, Scenario, low - 1);
+}
+
+bool replay_has_whole_exercise(const Replay *replay, uint32_t exercise)
+{
+    bool has_students = false;
+    for (guint i = 0; i < replay->scenarios->len; i++) {
+        const Scenario *scenario = &g_array_index(replay->scenarios, Scenario, i);
+        if (scenario->record->scenario.exercise != exercise)
+            continue;
+        if (scenario->end == UINT32_MAX)
+            return false;
+        has_students |= !scenario->record->scenario.is_reference;
+    }
+    return has_students;
+}
+
+// Addresses are reused, so the latest buffer before `node` wins. A heap block enters the trace only when
+// copied.
+const Record *replay_buffer(const Replay *replay, uint64_t address, NodeId node)
+{
+    const Record *found = NULL;
+    FOR_EACH_STEP (step, replay, RECORD_BUFFER) {
+        Range range = buffer_with_guards(step->record);
+        if (address >= range.start && address < range.end && (found == NULL || step->node <= node))
+            found = step->record;
+    }
+    return found;
+}

@@ -1,0 +1,50 @@
+// Puts the things in a trace into the student's own words: their variables, their lines.
+// The strings that come back live as long as the Words.
+#pragma once
+
+#include "judge/analysis/findings.h"
+#include "judge/analysis/replay.h"
+#include "judge/analysis/sources.h"
+
+typedef struct {
+    const Replay *replay;
+    Sources *sources;
+    GStringChunk *strings;
+    GHashTable *names; // record -> its object's name
+    bool has_several_files;
+} Words;
+
+Words *words_new(const Replay *replay, Sources *sources);
+void words_free(Words *words);
+
+G_GNUC_PRINTF(2, 3) const char *words_format(Words *words, const char *format, ...);
+
+bool words_is_callers(const Words *words, NodeId node, SiteId site); // is it the doing of a lab's own code?
+
+const char *words_stream(Words *words, StreamId stream);       // "stream `copy`", "the default stream"
+const char *words_stream_label(Words *words, StreamId stream); // "copy", "default"
+const char *words_event(Words *words, EventId event);          // "`ready`"
+
+// "d_in". Memory that CUDA did not allocate takes its name from the call of `op`.
+const char *words_buffer(Words *words, uint64_t address, NodeId node, OpId op);
+
+// "d_in, bytes 0-4095"
+const char *words_bytes(Words *words, const RangeSet *bytes, NodeId node, OpId op);
+
+const char *words_actor(Words *words, NodeId node); // "`scale`", "the copy", "the host"
+const char *words_call(Words *words, NodeId node);  // "kernel scale", "cudaMemcpyAsync"
+const char *words_verb(const Access *access);       // "reads"
+const char *words_line(Words *words, SiteId site);  // "line 41", "the call of your function"
+const char *words_actor_at(Words *words, NodeId node,
+                           SiteId site); // "the copy at line 41", "the caller's copy"
+
+const char *words_naming(Words *words, const char *call, NodeId node, SiteId site); // the same for a call
+
+// Adds a line to a finding. With no `what`, the line is only mentioned.
+void words_locate(Words *words, Finding *finding, NodeId node, SiteId site, const char *what);
+Location *words_location(Words *words, SiteId site);
+
+// Files the finding under the scenario that `node` is in.
+void words_file(Words *words, GPtrArray *findings, Finding *finding, NodeId node);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Words, words_free)

@@ -1,0 +1,64 @@
+#include "judge/rubric/host_side.h"
+
+#include "judge/analysis/overlap.h"
+#include "judge/rubric/scene.h"
+
+// The kind of memory that a copy reads or writes. What CUDA does not know is ordinary host memory.
+static MemoryKind memory_of(OpId copy, bool writes)
+{
+    RangeSet bytes = scene_footprint(copy, writes);
+    NodeId node = order_op(scene.replay->order, copy)->start;
+    const Record *buffer = bytes.count == 0 ? NULL : replay_buffer(scene.replay, bytes.items[0].start, node);
+    return buffer == NULL ? MEMORY_HEAP : buffer->buffer.kind;
+}
+
+static bool is_host_memory(MemoryKind kind)
+{
+    return kind == MEMORY_HEAP || kind == MEMORY_PINNED || kind == MEMORY_REGISTERED;
+}
+
+static bool is_pageable_copy(OpId copy)
+{
+    MemoryKind from = memory_of(copy, false), to = memory_of(copy, true);
+    return (from == MEMORY_HEAP && !is_host_memory(to)) || (to == MEMORY_HEAP && !is_host_memory(from));
+}
+
+Ops pageable_copies(Ops ops)
+{
+    return FILTERED(ops_of_kind(ops, OP_COPY), op, is_pageable_copy(op));
+}
+
+NotedCalls noted_calls(const char *name, size_t bytes)
+{
+    NotedCall *calls = test_memory(scene.replay->steps[RECORD_NOTE]->len * sizeof *calls);
+    size_t count = 0;
+    FOR_EACH_STEP (step, scene.replay, RECORD_NOTE) {
+        if (!scene_holds_named(step, name))
+            continue;
+        ck_assert_msg(step->record->payload_bytes == bytes, "internal error: the note %s has another size",
+                      name);
+        calls[count++] = (NotedCall){record_payload(step->record), replay_op_of(scene.replay, step->node)};
+    }
+    return (NotedCalls){calls, count};
+}
+
+void expect_call_beside(const char *name, OpId op)
+{
+    NodeId work = order_op(scene.replay->order, op)->start, late_call = 0;
+    bool is_called = false;
+    FOR_EACH_STEP (step, scene.replay, RECORD_NOTE) {
+        if (!scene_holds_named(step, name))
+            continue;
+        if (overlap_is_possible(scene.replay, step->node, work))
+            return;
+        is_called = true;
+        if (late_call == 0 && clocks_before(scene.replay->order->likely, work, step->node))
+            late_call = step->node;
+    }
+    ck_assert_msg(is_called, "%s() is never called", name);
+    ck_assert_msg(late_call != 0, "%s() is over before %s can start", name, op_text(op));
+    const char *message = words_format(scene.words, "%s() cannot start until %s is done", name, op_text(op));
+    words_file(scene.words, scene.findings, overlap_describe(scene.words, work, late_call, 0, message),
+               late_call);
+    ck_abort_msg("%s", message);
+}

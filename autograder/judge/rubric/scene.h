@@ -1,0 +1,31 @@
+// The scenario that the running test is about. Check's tests take no arguments, so there is one at a time.
+#pragma once
+
+#include "judge/analysis/model.h"
+#include "judge/analysis/words.h"
+#include "judge/rubric/rubric.h"
+
+typedef struct {
+    Words *words;
+    const Replay *replay;
+    const Scenario *scenario;
+    GPtrArray *findings;   // takes those that tests add
+    GPtrArray *memory;     // a failing test does not return, so all that it allocates is freed from here
+    const Scenario *timed; // the one that `times` is for, once a test has asked
+    const Interval *times;
+    bool asked_about_overlap;
+} Scene;
+
+extern Scene scene;
+
+bool scene_holds(NodeId node);
+bool scene_holds_named(const Step *step, const char *name);
+bool scene_is_students(NodeId node); // between the call and the return
+
+Range scene_buffer(const char *name);
+
+// Until the test ends.
+RangeSet scene_keep(RangeSet set);
+
+// The bytes that an operation reads, or that it writes.
+RangeSet scene_footprint(OpId op, bool writes);

@@ -1,0 +1,99 @@
+#include "runtime/cuda/call.h"
+
+#include "base/text.h"
+#include "runtime/cuda/unsupported.h"
+#include "runtime/host/sites.h"
+#include "runtime/schedule/callbacks.h"
+#include "runtime/schedule/scheduler.h"
+#include "runtime/state/stop.h"
+#include "trace/limits.h"
+#include "trace/writer.h"
+
+#include <errno.h>
+#include <string.h>
+
+_Thread_local ApiState api;
+
+static cudaError_t fail(FailureKind kind, cudaError_t error, const char *reason)
+{
+    g_autofree char *text = kind == FAILURE_OUT_OF_BOUNDS
+                                ? g_strdup(reason)
+                                : g_strdup_printf("%s: %s", cudaGetErrorName(error), reason);
+    runtime_record((Record){RECORD_FAILURE, .site = api.site, .name = trace_string(api.call),
+                            .payload_bytes = strlen(text) + 1, .failure.kind = kind},
+                   text);
+    return api.last_error = error;
+}
+
+cudaError_t api_fail(cudaError_t error, const char *reason, ...)
+{
+    g_autofree char *text = TEXT_FORMAT(reason);
+    return fail(FAILURE_API, error, text);
+}
+
+cudaError_t api_fail_on_device(cudaError_t error, const char *reason, ...)
+{
+    g_autofree char *text = TEXT_FORMAT(reason);
+    return fail(FAILURE_WRONG_DEVICE, error, text);
+}
+
+cudaError_t api_fail_out_of_bounds(const char *reason, ...)
+{
+    g_autofree char *text = TEXT_FORMAT(reason);
+    return fail(FAILURE_OUT_OF_BOUNDS, cudaErrorInvalidValue, text);
+}
+
+cudaError_t api_decline(cudaError_t error)
+{
+    return api.last_error = error;
+}
+
+void api_unsupported(const char *what)
+{
+    stop_program(STOP_LIMIT, api.site, "the kit does not support %s", what);
+}
+
+ApiScope api_enter(const char *call, const void *caller)
+{
+    ApiScope scope = {host_leave_program(), errno, cudaSuccess};
+    if (host_self == NULL || stop_is_forked())
+        stop_program(STOP_LIMIT, 0, "%s is called from a process or thread that the kit cannot watch", call);
+    api.call = call;
+    api.site = sites_innermost(host_self, api.per_thread_caller != NULL ? api.per_thread_caller : caller);
+    api.caller = sites_caller_of(host_self, api.site);
+    runtime_lock();
+    if (runtime.grading && scope.resume != NULL)
+        runtime_record((Record){RECORD_CALL, .site = api.site, .name = trace_string(call)}, NULL);
+    if (host_self->is_callback)
+        scope.refusal =
+            fail(FAILURE_IN_CALLBACK, cudaErrorNotPermitted, "no CUDA call is allowed in a callback");
+    else if (scheduler_sticky_error() != cudaSuccess)
+        scope.refusal = api_decline(scheduler_sticky_error());
+    return scope;
+}
+
+void api_leave(ApiScope *scope)
+{
+    if (runtime.order->graph->edges->len > MAX_ORDER_EDGES)
+        stop_program(
+            STOP_LIMIT, api.site,
+            "the program's operations wait for each other more than %d times in all: try fewer streams",
+            MAX_ORDER_EDGES);
+    callbacks_let_run();
+    runtime_unlock();
+    api.per_thread_caller = NULL;
+    errno = scope->program_errno;
+    host_resume(&scope->resume);
+}
+
+cudaError_t api_wait(WaitTarget target, uint32_t id, WaitKind kind)
+{
+    cudaError_t error = scheduler_wait(target, id, kind, api.site, api.call);
+    return error == cudaSuccess ? error : api_decline(error);
+}
+
+int unsupported_call(const char *name, const void *caller)
+{
+    API_CALL_AS(name, caller);
+    api_unsupported(name);
+}

@@ -1,0 +1,82 @@
+// What every CUDA runtime function of ours begins with, and how it fails.
+//
+//     cudaError_t cudaThing(...)
+//     {
+//         API_CALL;
+//         REQUIRE(size > 0, cudaErrorInvalidValue, "the size is 0");
+//         TRY(other_step());
+//         return cudaSuccess;
+//     }
+#pragma once
+
+#include "runtime/state/runtime.h"
+
+// The calling thread's view of CUDA, and the call that it is in.
+typedef struct {
+    int device;
+    cudaError_t last_error;
+    const char *call;
+    SiteId site;
+    SiteId caller;                 // of the function that makes the call, or 0
+    const void *per_thread_caller; // set when the call came in under its _ptsz or _ptds name
+    const char *next_name;         // what to call the next buffer or stream, if not what the source does
+} ApiState;
+
+extern _Thread_local ApiState api;
+
+typedef struct {
+    HostThread *resume;
+    int program_errno;
+    cudaError_t refusal;
+} ApiScope;
+
+ApiScope api_enter(const char *call, const void *caller);
+void api_leave(ApiScope *scope);
+
+// Takes the runtime's lock until the function returns. Refuses a call from a callback or after a fatal error.
+#define API_CALL_AS(call, caller)                                                                            \
+    __attribute__((cleanup(api_leave))) ApiScope scope_ = api_enter(call, caller);                           \
+    if (scope_.refusal != cudaSuccess)                                                                       \
+    return scope_.refusal
+#define API_CALL API_CALL_AS(__func__, __builtin_return_address(0))
+
+// These note the failure in the trace, keep it as the last error and return it.
+G_GNUC_PRINTF(2, 3) cudaError_t api_fail(cudaError_t error, const char *reason, ...);
+G_GNUC_PRINTF(2, 3) cudaError_t api_fail_on_device(cudaError_t error, const char *reason, ...);
+G_GNUC_PRINTF(1, 2) cudaError_t api_fail_out_of_bounds(const char *reason, ...);
+
+// An answer that is no mistake, such as "already enabled".
+cudaError_t api_decline(cudaError_t error);
+
+G_GNUC_NORETURN void api_unsupported(const char *what);
+
+// Blocks the host, on behalf of the current call.
+cudaError_t api_wait(WaitTarget target, uint32_t id, WaitKind kind);
+
+#define REQUIRE(condition, error, ...)                                                                       \
+    do {                                                                                                     \
+        if (!(condition))                                                                                    \
+            return api_fail(error, __VA_ARGS__), error;                                                      \
+    } while (0)
+
+#define REQUIRE_POINTER(pointer)                                                                             \
+    REQUIRE((pointer) != NULL, cudaErrorInvalidValue, "an argument is a null pointer")
+
+#define REQUIRE_DEVICE(device)                                                                               \
+    REQUIRE((device) >= 0 && (device) < runtime.device_count, cudaErrorInvalidDevice,                        \
+            "there is no device %d", device)
+
+#define TRY(step)                                                                                            \
+    do {                                                                                                     \
+        cudaError_t error_ = (step);                                                                         \
+        if (error_ != cudaSuccess)                                                                           \
+            return error_;                                                                                   \
+    } while (0)
+
+// Stores a result through a pointer of the program's.
+#define RETURN_VALUE(pointer, value)                                                                         \
+    do {                                                                                                     \
+        REQUIRE_POINTER(pointer);                                                                            \
+        *(pointer) = (value);                                                                                \
+        return cudaSuccess;                                                                                  \
+    } while (0)

@@ -1,0 +1,343 @@
+// Copies and memsets, and how long each makes the host wait.
+#include "runtime/cuda/copies.h"
+
+#include "runtime/cuda/capture.h"
+#include "runtime/cuda/devices.h"
+#include "runtime/host/heap.h"
+#include "runtime/host/variables.h"
+#include "runtime/schedule/scheduler.h"
+#include "runtime/state/memory.h"
+#include "runtime/state/modules.h"
+#include "trace/writer.h"
+
+typedef enum { SYNCHRONOUS, ASYNCHRONOUS } Calling;
+
+static cudaError_t refuse_overrun(Range span, bool writes)
+{
+    runtime_record(
+        (Record){RECORD_STRAY, .site = api.site, .name = trace_string(api.call), .stray = {span, 0, writes}},
+        NULL);
+    return api_decline(cudaErrorInvalidValue);
+}
+
+static cudaError_t check_variable(Range span)
+{
+    Range range;
+    const char *symbol;
+    if (!variables_find(host_self, span.start, &range, &symbol) || span.end <= range.end)
+        return cudaSuccess;
+    if (symbol == NULL)
+        return api_fail_out_of_bounds(
+            "it runs past the end of a local variable, and of its function's stack frame");
+    g_autofree char *name = modules_plain_name(symbol);
+    return api_fail_out_of_bounds("it runs past the end of %s, which has %zu bytes", name,
+                                  (size_t)(range.end - range.start));
+}
+
+// CUDA cannot tell where pageable memory ends, but we often can. We refuse a copy that would wreck its
+// neighbours.
+static cudaError_t check_pageable(Range span, bool writes)
+{
+    HeapBlock block;
+    if (!heap_claim(span.start, &block))
+        return check_variable(span);
+    if (!block.in_trace)
+        runtime_introduce((Record){RECORD_BUFFER, .buffer = {0, block.range, MEMORY_HEAP}}, NULL);
+    return span.end <= block.range.end ? cudaSuccess : refuse_overrun(span, writes);
+}
+
+static cudaError_t check_rows(Rows rows, bool writes, bool called_device)
+{
+    const char *side = writes ? "destination" : "source";
+    REQUIRE(rows.address != 0, cudaErrorInvalidValue, "the %s is a null pointer", side);
+    REQUIRE(rows.height == 1 || rows.width <= rows.pitch, cudaErrorInvalidPitchValue,
+            "a row is wider than the %s's pitch", side);
+    Range span = rows_span(rows);
+    REQUIRE(span.start < span.end, cudaErrorInvalidValue, "the size is %zd", (ssize_t)rows.width);
+    const Allocation *allocation = memory_find(span.start);
+    if (allocation != NULL)
+        return span.end <= allocation->range.end ? cudaSuccess : refuse_overrun(span, writes);
+    if (memory_find_near(span.start) != NULL)
+        return refuse_overrun(span, writes);
+    REQUIRE(!called_device, cudaErrorInvalidValue,
+            "the %s must be device memory here, but it is ordinary host memory", side);
+    return check_pageable(span, writes);
+}
+
+cudaError_t copy_describe(Rows to, Rows from, enum cudaMemcpyKind kind, Work *work)
+{
+    REQUIRE(kind <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection, "%d is not a direction", kind);
+    *work = (Work){.kind = OP_MARKER};
+    if (to.width == 0 || to.height == 0)
+        return cudaSuccess;
+    TRY(check_rows(to, true, kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice));
+    TRY(check_rows(from, false, kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice));
+    *work = (Work){OP_COPY, .copy = {to, from}};
+    return cudaSuccess;
+}
+
+static Rows rows_at(struct cudaPitchedPtr pointer, struct cudaPos position, struct cudaExtent extent)
+{
+    uint64_t offset = (position.z * pointer.ysize + position.y) * pointer.pitch + position.x;
+    return (Rows){(uintptr_t)pointer.ptr + offset, pointer.pitch, extent.width, extent.height * extent.depth};
+}
+
+cudaError_t copy_describe_3d(const struct cudaMemcpy3DParms *parameters, Work *work)
+{
+    REQUIRE_POINTER(parameters);
+    struct cudaExtent extent = parameters->extent;
+    if (extent.depth > 1 &&
+        (extent.height != parameters->dstPtr.ysize || extent.height != parameters->srcPtr.ysize))
+        api_unsupported("3D copies of partial slices");
+    return copy_describe(rows_at(parameters->dstPtr, parameters->dstPos, extent),
+                         rows_at(parameters->srcPtr, parameters->srcPos, extent), parameters->kind, work);
+}
+
+cudaError_t fill_describe(Rows to, uint32_t value, uint32_t element_bytes, Work *work)
+{
+    *work = (Work){.kind = OP_MARKER};
+    if (to.width == 0 || to.height == 0)
+        return cudaSuccess;
+    TRY(check_rows(to, true, true));
+    *work = (Work){OP_MEMSET, .fill = {to, value, element_bytes}};
+    return cudaSuccess;
+}
+
+cudaError_t symbol_rows(const void *symbol, size_t offset, size_t size, Rows *rows)
+{
+    const Allocation *variable = modules_symbol(symbol, api.device);
+    REQUIRE(variable != NULL, cudaErrorInvalidSymbol,
+            "the symbol is not a __device__ or __constant__ variable");
+    *rows = (Rows){variable->range.start + offset, size, size, 1};
+    return size == 0 || rows->address < variable->range.end ? cudaSuccess
+                                                            : refuse_overrun(rows_span(*rows), true);
+}
+
+// Managed memory counts as the device's, since that promises the least.
+static bool is_on_host(const Allocation *allocation)
+{
+    return is_host_visible(allocation) && (allocation == NULL || allocation->kind != MEMORY_MANAGED);
+}
+
+// What the host waits for, by where the two ends are. docs/rules.md has this as a table.
+static cudaError_t wait_for_copy(const Allocation *to, const Allocation *from, Calling calling, OpId stage,
+                                 OpId copy)
+{
+    if (is_on_host(to) && is_on_host(from))
+        return api_wait(WAIT_FOR_OP, copy, WAIT_PROMISED);
+    if (calling == ASYNCHRONOUS)
+        return from == NULL || to == NULL ? api_wait(WAIT_FOR_OP, from == NULL ? stage : copy, WAIT_LIKELY)
+                                          : cudaSuccess;
+    if (is_on_host(to) || (from != NULL && is_on_host(from)) || device_syncs_memory_calls())
+        return api_wait(WAIT_FOR_OP, copy, WAIT_PROMISED);
+    if (from == NULL)
+        TRY(api_wait(WAIT_FOR_OP, stage, WAIT_PROMISED));
+    return is_host_visible(to) || (from != NULL && is_host_visible(from))
+               ? api_wait(WAIT_FOR_OP, copy, WAIT_LIKELY)
+               : cudaSuccess;
+}
+
+static cudaError_t submit_copy(Work work, Calling calling, cudaStream_t handle)
+{
+    Stream *stream;
+    TRY(stream_find(handle, &stream));
+    if (work.kind != OP_COPY)
+        return cudaSuccess;
+    if (calling == SYNCHRONOUS)
+        TRY(capture_refuse_stream(stream));
+    if (stream->captured.capture != NULL)
+        return stream_submit(stream, work, NULL);
+    const Allocation *to = memory_find(work.copy.to.address), *from = memory_find(work.copy.from.address);
+    OpId stage = 0, copy;
+    work.copy.staged = from == NULL && !is_on_host(to);
+    if (work.copy.staged)
+        TRY(stream_submit(stream, (Work){OP_STAGE, .copy = work.copy}, &stage));
+    TRY(stream_submit(stream, work, &copy));
+    return wait_for_copy(to, from, calling, stage, copy);
+}
+
+static cudaError_t copy(Rows to, Rows from, enum cudaMemcpyKind kind, Calling calling, cudaStream_t handle)
+{
+    Work work;
+    TRY(copy_describe(to, from, kind, &work));
+    return submit_copy(work, calling, handle);
+}
+
+cudaError_t cudaMemcpy(void *to, const void *from, size_t size, enum cudaMemcpyKind kind)
+{
+    API_CALL;
+    return copy(one_row(to, size), one_row(from, size), kind, SYNCHRONOUS, NULL);
+}
+
+cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size, enum cudaMemcpyKind kind,
+                            cudaStream_t stream)
+{
+    API_CALL;
+    return copy(one_row(to, size), one_row(from, size), kind, ASYNCHRONOUS, stream);
+}
+
+cudaError_t cudaMemcpy2D(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width,
+                         size_t height, enum cudaMemcpyKind kind)
+{
+    API_CALL;
+    return copy((Rows){(uintptr_t)to, to_pitch, width, height},
+                (Rows){(uintptr_t)from, from_pitch, width, height}, kind, SYNCHRONOUS, NULL);
+}
+
+cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width,
+                              size_t height, enum cudaMemcpyKind kind, cudaStream_t stream)
+{
+    API_CALL;
+    return copy((Rows){(uintptr_t)to, to_pitch, width, height},
+                (Rows){(uintptr_t)from, from_pitch, width, height}, kind, ASYNCHRONOUS, stream);
+}
+
+static cudaError_t copy_to_symbol(const void *symbol, const void *from, size_t size, size_t offset,
+                                  enum cudaMemcpyKind kind, Calling calling, cudaStream_t stream)
+{
+    Rows to;
+    TRY(symbol_rows(symbol, offset, size, &to));
+    REQUIRE(kind != cudaMemcpyDeviceToHost && kind != cudaMemcpyHostToHost, cudaErrorInvalidMemcpyDirection,
+            "a copy to a symbol goes to the device");
+    return copy(to, one_row(from, size), kind, calling, stream);
+}
+
+static cudaError_t copy_from_symbol(void *to, const void *symbol, size_t size, size_t offset,
+                                    enum cudaMemcpyKind kind, Calling calling, cudaStream_t stream)
+{
+    Rows from;
+    TRY(symbol_rows(symbol, offset, size, &from));
+    REQUIRE(kind != cudaMemcpyHostToDevice && kind != cudaMemcpyHostToHost, cudaErrorInvalidMemcpyDirection,
+            "a copy from a symbol comes from the device");
+    return copy(one_row(to, size), from, kind, calling, stream);
+}
+
+cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *from, size_t size, size_t offset,
+                               enum cudaMemcpyKind kind)
+{
+    API_CALL;
+    return copy_to_symbol(symbol, from, size, offset, kind, SYNCHRONOUS, NULL);
+}
+
+cudaError_t cudaMemcpyToSymbolAsync(const void *symbol, const void *from, size_t size, size_t offset,
+                                    enum cudaMemcpyKind kind, cudaStream_t stream)
+{
+    API_CALL;
+    return copy_to_symbol(symbol, from, size, offset, kind, ASYNCHRONOUS, stream);
+}
+
+cudaError_t cudaMemcpyFromSymbol(void *to, const void *symbol, size_t size, size_t offset,
+                                 enum cudaMemcpyKind kind)
+{
+    API_CALL;
+    return copy_from_symbol(to, symbol, size, offset, kind, SYNCHRONOUS, NULL);
+}
+
+cudaError_t cudaMemcpyFromSymbolAsync(void *to, const void *symbol, size_t size, size_t offset,
+                                      enum cudaMemcpyKind kind, cudaStream_t stream)
+{
+    API_CALL;
+    return copy_from_symbol(to, symbol, size, offset, kind, ASYNCHRONOUS, stream);
+}
+
+cudaError_t cudaGetSymbolAddress(void **pointer, const void *symbol)
+{
+    API_CALL;
+    Rows rows = {0};
+    TRY(symbol_rows(symbol, 0, 0, &rows));
+    RETURN_VALUE(pointer, (void *)rows.address);
+}
+
+cudaError_t cudaGetSymbolSize(size_t *size, const void *symbol)
+{
+    API_CALL;
+    Rows rows = {0};
+    TRY(symbol_rows(symbol, 0, 0, &rows));
+    RETURN_VALUE(size, memory_find(rows.address)->range.end - rows.address);
+}
+
+static cudaError_t describe_peer_copy(void *to, int to_device, const void *from, int from_device, size_t size,
+                                      Work *work)
+{
+    REQUIRE_DEVICE(to_device);
+    REQUIRE_DEVICE(from_device);
+    TRY(copy_describe(one_row(to, size), one_row(from, size), cudaMemcpyDeviceToDevice, work));
+    if (work->kind != OP_COPY)
+        return cudaSuccess;
+    const Allocation *target = memory_find((uintptr_t)to), *source = memory_find((uintptr_t)from);
+    if ((!is_host_visible(target) && target->device != to_device) ||
+        (!is_host_visible(source) && source->device != from_device))
+        return api_fail_on_device(cudaErrorInvalidValue,
+                                  "the call names devices %d and %d, but the memory is on devices %d and %d",
+                                  to_device, from_device, target->device, source->device);
+    return cudaSuccess;
+}
+
+cudaError_t cudaMemcpyPeerAsync(void *to, int to_device, const void *from, int from_device, size_t size,
+                                cudaStream_t stream)
+{
+    API_CALL;
+    Work work;
+    TRY(describe_peer_copy(to, to_device, from, from_device, size, &work));
+    return submit_copy(work, ASYNCHRONOUS, stream);
+}
+
+// The host does not wait. The copy is a barrier on both devices and on the current one.
+cudaError_t cudaMemcpyPeer(void *to, int to_device, const void *from, int from_device, size_t size)
+{
+    API_CALL;
+    Work work;
+    TRY(describe_peer_copy(to, to_device, from, from_device, size, &work));
+    Stream *stream = stream_legacy(api.device);
+    TRY(capture_refuse_stream(stream));
+    work.site = api.site;
+    work.name = api.call;
+    work.device = api.device;
+    OpId op = scheduler_submit(
+        &work,
+        (Placement){stream->id, .barrier_devices = 1U << to_device | 1U << from_device | 1U << api.device});
+    return device_syncs_memory_calls() ? api_wait(WAIT_FOR_OP, op, WAIT_PROMISED) : cudaSuccess;
+}
+
+// A memset waits only in its synchronous form, and only for pinned memory.
+static cudaError_t fill(Rows to, int value, Calling calling, cudaStream_t handle)
+{
+    Stream *stream;
+    Work work;
+    OpId op;
+    TRY(stream_find(handle, &stream));
+    TRY(fill_describe(to, (uint8_t)value, 1, &work));
+    if (work.kind != OP_MEMSET)
+        return cudaSuccess;
+    if (calling == SYNCHRONOUS)
+        TRY(capture_refuse_stream(stream));
+    TRY(stream_submit(stream, work, &op));
+    bool waits =
+        calling == SYNCHRONOUS && (is_on_host(memory_find(to.address)) || device_syncs_memory_calls());
+    return waits ? api_wait(WAIT_FOR_OP, op, WAIT_PROMISED) : cudaSuccess;
+}
+
+cudaError_t cudaMemset(void *to, int value, size_t size)
+{
+    API_CALL;
+    return fill(one_row(to, size), value, SYNCHRONOUS, NULL);
+}
+
+cudaError_t cudaMemsetAsync(void *to, int value, size_t size, cudaStream_t stream)
+{
+    API_CALL;
+    return fill(one_row(to, size), value, ASYNCHRONOUS, stream);
+}
+
+cudaError_t cudaMemset2D(void *to, size_t pitch, int value, size_t width, size_t height)
+{
+    API_CALL;
+    return fill((Rows){(uintptr_t)to, pitch, width, height}, value, SYNCHRONOUS, NULL);
+}
+
+cudaError_t cudaMemset2DAsync(void *to, size_t pitch, int value, size_t width, size_t height,
+                              cudaStream_t stream)
+{
+    API_CALL;
+    return fill((Rows){(uintptr_t)to, pitch, width, height}, value, ASYNCHRONOUS, stream);
+}

@@ -1,0 +1,260 @@
+// Choosing, describing, configuring and waiting for devices.
+#include "runtime/cuda/devices.h"
+
+#include "runtime/cuda/allocation.h"
+#include "runtime/cuda/capture.h"
+#include "runtime/state/memory.h"
+#include "runtime/state/profile.h"
+
+enum { SYNC_MEMOPS = 0x80 }; // cudaDeviceSyncMemops, which CUDA 12.0 lacks
+
+typedef struct {
+    unsigned flags;
+    uint32_t peers;
+    enum cudaFuncCache cache;
+    size_t limits[cudaLimitPersistingL2CacheSize + 1];
+} Device;
+
+#define FRESH_DEVICE                                                                                         \
+    {                                                                                                        \
+        .limits = {                                                                                          \
+            [cudaLimitStackSize] = 1024,                                                                     \
+            [cudaLimitPrintfFifoSize] = 1 << 20,                                                             \
+            [cudaLimitMallocHeapSize] = 8 << 20                                                              \
+        }                                                                                                    \
+    }
+
+static Device devices[MAX_DEVICES] = {[0 ... MAX_DEVICES - 1] = FRESH_DEVICE};
+
+bool device_syncs_memory_calls(void)
+{
+    return (devices[api.device].flags & SYNC_MEMOPS) != 0;
+}
+
+void devices_reset_settings(void)
+{
+    for (int device = 0; device < MAX_DEVICES; device++)
+        devices[device] = (Device)FRESH_DEVICE;
+}
+
+static bool can_access(int device, int peer)
+{
+    return device != peer && !runtime.no_peer_access;
+}
+
+uint32_t device_reach(int device)
+{
+    return devices[device].peers | 1U << device;
+}
+
+cudaError_t cudaGetDeviceCount(int *count)
+{
+    API_CALL;
+    RETURN_VALUE(count, runtime.device_count);
+}
+
+cudaError_t cudaGetDevice(int *device)
+{
+    API_CALL;
+    RETURN_VALUE(device, api.device);
+}
+
+cudaError_t cudaSetDevice(int device)
+{
+    API_CALL;
+    REQUIRE_DEVICE(device);
+    RETURN_VALUE(&api.device, device);
+}
+
+cudaError_t cudaChooseDevice(int *device, G_GNUC_UNUSED const struct cudaDeviceProp *wanted)
+{
+    API_CALL;
+    RETURN_VALUE(device, 0); // they are all alike
+}
+
+cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int device)
+{
+    API_CALL;
+    REQUIRE_POINTER(properties);
+    REQUIRE_DEVICE(device);
+    profile_properties(properties);
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, int device)
+{
+    API_CALL;
+    REQUIRE_POINTER(value);
+    REQUIRE_DEVICE(device);
+    if (!profile_find(attribute, value))
+        api_unsupported(g_strdup_printf("device attribute %d", attribute));
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetPCIBusId(char *text, int size, int device)
+{
+    API_CALL;
+    REQUIRE(text != NULL && size > 0, cudaErrorInvalidValue, "there is no room for the text");
+    REQUIRE_DEVICE(device);
+    g_snprintf(text, size, "%04X:%02X:%02X.0", profile_get(cudaDevAttrPciDomainId),
+               profile_get(cudaDevAttrPciBusId), profile_get(cudaDevAttrPciDeviceId));
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest)
+{
+    API_CALL;
+    if (least != NULL)
+        *least = 0;
+    if (greatest != NULL)
+        *greatest = PROFILE_MOST_URGENT_PRIORITY;
+    return cudaSuccess;
+}
+
+cudaError_t cudaSetDeviceFlags(unsigned flags)
+{
+    API_CALL;
+    REQUIRE((flags & ~(cudaDeviceMask | SYNC_MEMOPS)) == 0, cudaErrorInvalidValue,
+            "%u is not a set of device flags", flags);
+    RETURN_VALUE(&devices[api.device].flags, flags);
+}
+
+cudaError_t cudaGetDeviceFlags(unsigned *flags)
+{
+    API_CALL;
+    RETURN_VALUE(flags, devices[api.device].flags | cudaDeviceMapHost);
+}
+
+cudaError_t cudaDeviceSetCacheConfig(enum cudaFuncCache preference)
+{
+    API_CALL;
+    RETURN_VALUE(&devices[api.device].cache, preference);
+}
+
+cudaError_t cudaDeviceGetCacheConfig(enum cudaFuncCache *preference)
+{
+    API_CALL;
+    RETURN_VALUE(preference, devices[api.device].cache);
+}
+
+#define REQUIRE_LIMIT(limit)                                                                                 \
+    REQUIRE((limit) <= cudaLimitPersistingL2CacheSize, cudaErrorUnsupportedLimit, "%d is not a limit", limit)
+
+cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value)
+{
+    API_CALL;
+    REQUIRE_LIMIT(limit);
+    if (runtime.backend->set_limit != NULL)
+        runtime.backend->set_limit(api.device, limit, value);
+    RETURN_VALUE(&devices[api.device].limits[limit], value);
+}
+
+cudaError_t cudaDeviceGetLimit(size_t *value, enum cudaLimit limit)
+{
+    API_CALL;
+    REQUIRE_LIMIT(limit);
+    RETURN_VALUE(value, devices[api.device].limits[limit]);
+}
+
+cudaError_t cudaDeviceSynchronize(void)
+{
+    API_CALL;
+    TRY(capture_refuse_device(api.device));
+    return api_wait(WAIT_FOR_DEVICE, api.device, WAIT_PROMISED);
+}
+
+static void destroy_handles_of(int device)
+{
+    g_autoptr(GPtrArray) streams = handles_of(HANDLE_STREAM);
+    g_autoptr(GPtrArray) events = handles_of(HANDLE_EVENT);
+    for (guint i = 0; i < streams->len; i++)
+        if (((Stream *)streams->pdata[i])->device == device)
+            stream_destroy(streams->pdata[i]);
+    for (guint i = 0; i < events->len; i++)
+        if (((Event *)events->pdata[i])->device == device)
+            handle_remove(events->pdata[i]);
+}
+
+// It frees the device's memory as cudaFree would, and so waits as little on paper.
+cudaError_t cudaDeviceReset(void)
+{
+    API_CALL;
+    TRY(api_wait(WAIT_FOR_DEVICE, api.device, WAIT_LIKELY));
+    destroy_handles_of(api.device);
+    g_autoptr(GPtrArray) live = memory_live_allocations();
+    for (guint i = 0; i < live->len; i++) {
+        Allocation *allocation = live->pdata[i];
+        if (allocation->device == api.device && allocation->kind == MEMORY_REGISTERED)
+            memory_unregister(allocation);
+        else if (allocation->device == api.device && allocation->kind != MEMORY_STREAM_ORDERED)
+            allocation_free_now(allocation, ACCESS_WAITING_FREE);
+    }
+    devices[api.device] = (Device)FRESH_DEVICE;
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceCanAccessPeer(int *can, int device, int peer)
+{
+    API_CALL;
+    REQUIRE_DEVICE(device);
+    REQUIRE_DEVICE(peer);
+    RETURN_VALUE(can, can_access(device, peer));
+}
+
+cudaError_t cudaDeviceGetP2PAttribute(int *value, enum cudaDeviceP2PAttr attribute, int device, int peer)
+{
+    API_CALL;
+    REQUIRE_DEVICE(device);
+    REQUIRE_DEVICE(peer);
+    RETURN_VALUE(value, attribute == cudaDevP2PAttrAccessSupported && can_access(device, peer));
+}
+
+cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags)
+{
+    API_CALL;
+    REQUIRE_DEVICE(peer);
+    REQUIRE(peer != api.device, cudaErrorPeerAccessUnsupported, "device %d is the current device, not a peer",
+            peer);
+    REQUIRE(flags == 0, cudaErrorInvalidValue, "the flags must be 0");
+    if (!can_access(api.device, peer)) // trying is one way to ask
+        return api_decline(cudaErrorPeerAccessUnsupported);
+    if (devices[api.device].peers >> peer & 1)
+        return api_decline(cudaErrorPeerAccessAlreadyEnabled);
+    devices[api.device].peers |= 1U << peer;
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceDisablePeerAccess(int peer)
+{
+    API_CALL;
+    REQUIRE_DEVICE(peer);
+    REQUIRE(devices[api.device].peers >> peer & 1, cudaErrorPeerAccessNotEnabled,
+            "access to device %d is not enabled", peer);
+    devices[api.device].peers &= ~(1U << peer);
+    return cudaSuccess;
+}
+
+cudaError_t cudaDriverGetVersion(int *version)
+{
+    API_CALL;
+    RETURN_VALUE(version, CUDART_VERSION);
+}
+
+cudaError_t cudaRuntimeGetVersion(int *version)
+{
+    API_CALL;
+    RETURN_VALUE(version, CUDART_VERSION);
+}
+
+// With no profiler attached, these do nothing in CUDA either.
+cudaError_t cudaProfilerStart(void)
+{
+    API_CALL;
+    return cudaSuccess;
+}
+
+cudaError_t cudaProfilerStop(void)
+{
+    API_CALL;
+    return cudaSuccess;
+}

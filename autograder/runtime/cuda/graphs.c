@@ -1,0 +1,281 @@
+// Creating, cloning and inspecting graphs, and their edges.
+#include "runtime/cuda/graphs.h"
+
+#include "runtime/cuda/versions.h"
+
+WorkGraph *workgraph_new(void)
+{
+    WorkGraph *graph = g_new(WorkGraph, 1);
+    graph->nodes = g_ptr_array_new();
+    handle_add(graph, HANDLE_GRAPH);
+    return graph;
+}
+
+static enum cudaGraphNodeType type_of(OpKind kind)
+{
+    switch (kind) {
+    case OP_KERNEL: return cudaGraphNodeTypeKernel;
+    case OP_COPY: return cudaGraphNodeTypeMemcpy;
+    case OP_MEMSET: return cudaGraphNodeTypeMemset;
+    case OP_CALLBACK: return cudaGraphNodeTypeHost;
+    case OP_ALLOCATE: return cudaGraphNodeTypeMemAlloc;
+    case OP_FREE: return cudaGraphNodeTypeMemFree;
+    case OP_RECORD_EVENT: return cudaGraphNodeTypeEventRecord;
+    case OP_WAIT_EVENT: return cudaGraphNodeTypeWaitEvent;
+    default: return cudaGraphNodeTypeEmpty;
+    }
+}
+
+void worknode_set_work(WorkNode *node, const Work *work)
+{
+    Work old = node->work;
+    node->work = work_copy(work);
+    work_clear(&old);
+    if (work->site == 0) {
+        node->work.site = api.site;
+        node->work.name = work->name != NULL ? work->name : api.call;
+        node->work.device = api.device;
+    }
+}
+
+WorkNode *workgraph_add(WorkGraph *graph, const Work *work, WorkNode *const *after, size_t count)
+{
+    WorkNode *node = g_new(WorkNode, 1);
+    *node = (WorkNode){graph, type_of(work->kind), {.kind = OP_MARKER}, .after = g_ptr_array_new()};
+    worknode_set_work(node, work);
+    for (size_t i = 0; i < count; i++)
+        g_ptr_array_add(node->after, after[i]);
+    g_ptr_array_add(graph->nodes, node);
+    handle_add(node, HANDLE_GRAPH_NODE);
+    return node;
+}
+
+WorkGraph *workgraph_clone(const WorkGraph *graph)
+{
+    WorkGraph *clone = workgraph_new();
+    g_autoptr(GHashTable) twins = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < graph->nodes->len; i++) {
+        const WorkNode *node = graph->nodes->pdata[i];
+        WorkNode *twin = workgraph_add(clone, &node->work, NULL, 0);
+        twin->type = node->type;
+        twin->original = node;
+        twin->child = node->child == NULL ? NULL : workgraph_clone(node->child);
+        g_hash_table_insert(twins, (gpointer)node, twin);
+    }
+    for (guint i = 0; i < clone->nodes->len; i++) {
+        WorkNode *twin = clone->nodes->pdata[i];
+        for (guint j = 0; j < twin->original->after->len; j++)
+            g_ptr_array_add(twin->after, g_hash_table_lookup(twins, twin->original->after->pdata[j]));
+    }
+    return clone;
+}
+
+WorkNode *workgraph_find_clone(const WorkGraph *clone, const void *original)
+{
+    for (guint i = 0; i < clone->nodes->len; i++) {
+        WorkNode *node = clone->nodes->pdata[i];
+        if (node->original == original)
+            return node;
+    }
+    return NULL;
+}
+
+static void destroy_node(WorkNode *node)
+{
+    handle_remove(node);
+    work_clear(&node->work);
+    g_clear_pointer(&node->after, g_ptr_array_unref);
+    g_clear_pointer(&node->child, workgraph_destroy);
+}
+
+void workgraph_destroy(WorkGraph *graph)
+{
+    for (guint i = 0; i < graph->nodes->len; i++)
+        destroy_node(graph->nodes->pdata[i]);
+    g_clear_pointer(&graph->nodes, g_ptr_array_unref);
+    handle_remove(graph);
+}
+
+static bool all_placed(const GPtrArray *nodes, GHashTable *placed)
+{
+    for (guint i = 0; i < nodes->len; i++)
+        if (!g_hash_table_contains(placed, nodes->pdata[i]))
+            return false;
+    return true;
+}
+
+// Nodes mostly follow their dependencies already, so one pass is the rule.
+GPtrArray *workgraph_sorted(const WorkGraph *graph)
+{
+    g_autoptr(GPtrArray) sorted = g_ptr_array_new();
+    g_autoptr(GHashTable) placed = g_hash_table_new(NULL, NULL);
+    while (sorted->len < graph->nodes->len) {
+        guint before = sorted->len;
+        for (guint i = 0; i < graph->nodes->len; i++) {
+            WorkNode *node = graph->nodes->pdata[i];
+            if (all_placed(node->after, placed) && g_hash_table_add(placed, node))
+                g_ptr_array_add(sorted, node);
+        }
+        if (sorted->len == before)
+            return NULL;
+    }
+    return g_steal_pointer(&sorted);
+}
+
+cudaError_t cudaGraphCreate(cudaGraph_t *graph, unsigned flags)
+{
+    API_CALL;
+    REQUIRE(flags == 0, cudaErrorInvalidValue, "the flags must be 0");
+    RETURN_VALUE(graph, (cudaGraph_t)workgraph_new());
+}
+
+cudaError_t cudaGraphDestroy(cudaGraph_t graph)
+{
+    API_CALL;
+    TRY(handle_check(graph, HANDLE_GRAPH));
+    workgraph_destroy((WorkGraph *)graph);
+    return cudaSuccess;
+}
+
+cudaError_t cudaGraphClone(cudaGraph_t *clone, cudaGraph_t handle)
+{
+    API_CALL;
+    TRY(handle_check(handle, HANDLE_GRAPH));
+    const WorkGraph *graph = (WorkGraph *)handle;
+    for (guint i = 0; i < graph->nodes->len; i++) {
+        OpKind kind = ((WorkNode *)graph->nodes->pdata[i])->work.kind;
+        REQUIRE(kind != OP_ALLOCATE && kind != OP_FREE, cudaErrorNotSupported,
+                "a graph that allocates or frees cannot be cloned");
+    }
+    RETURN_VALUE(clone, (cudaGraph_t)workgraph_clone(graph));
+}
+
+cudaError_t cudaGraphNodeFindInClone(cudaGraphNode_t *found, cudaGraphNode_t original, cudaGraph_t clone)
+{
+    API_CALL;
+    TRY(handle_check(clone, HANDLE_GRAPH));
+    WorkNode *node = workgraph_find_clone((WorkGraph *)clone, original);
+    REQUIRE(node != NULL, cudaErrorInvalidValue, "the graph was not cloned from that node's");
+    RETURN_VALUE(found, (cudaGraphNode_t)node);
+}
+
+cudaError_t cudaGraphNodeGetType(cudaGraphNode_t node, enum cudaGraphNodeType *type)
+{
+    API_CALL;
+    TRY(handle_check(node, HANDLE_GRAPH_NODE));
+    RETURN_VALUE(type, ((WorkNode *)node)->type);
+}
+
+cudaError_t cudaGraphDestroyNode(cudaGraphNode_t handle)
+{
+    API_CALL;
+    TRY(handle_check(handle, HANDLE_GRAPH_NODE));
+    WorkNode *node = (WorkNode *)handle;
+    GPtrArray *nodes = node->graph->nodes;
+    g_ptr_array_remove(nodes, node);
+    for (guint i = 0; i < nodes->len; i++)
+        g_ptr_array_remove(((WorkNode *)nodes->pdata[i])->after, node);
+    destroy_node(node);
+    return cudaSuccess;
+}
+
+// With no array, the count comes back. With one, as many as fit, and NULL in the rest.
+static cudaError_t return_nodes(const GPtrArray *nodes, cudaGraphNode_t *out, size_t *count)
+{
+    REQUIRE_POINTER(count);
+    for (size_t i = 0; out != NULL && i < *count; i++)
+        out[i] = i < nodes->len ? nodes->pdata[i] : NULL;
+    RETURN_VALUE(count, out == NULL ? nodes->len : MIN(*count, nodes->len));
+}
+
+cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *count)
+{
+    API_CALL;
+    TRY(handle_check(graph, HANDLE_GRAPH));
+    return return_nodes(((WorkGraph *)graph)->nodes, nodes, count);
+}
+
+cudaError_t cudaGraphGetRootNodes(cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *count)
+{
+    API_CALL;
+    TRY(handle_check(graph, HANDLE_GRAPH));
+    const GPtrArray *all = ((WorkGraph *)graph)->nodes;
+    g_autoptr(GPtrArray) roots = g_ptr_array_new();
+    for (guint i = 0; i < all->len; i++)
+        if (((WorkNode *)all->pdata[i])->after->len == 0)
+            g_ptr_array_add(roots, all->pdata[i]);
+    return return_nodes(roots, nodes, count);
+}
+
+static void refuse_edge_data(bool present)
+{
+    if (present)
+        api_unsupported("data on graph edges");
+}
+
+cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t *from, cudaGraphNode_t *to,
+                              EDGE_DATA() size_t *count)
+{
+    API_CALL;
+    TRY(handle_check(graph, HANDLE_GRAPH));
+    REQUIRE_POINTER(count);
+    refuse_edge_data(HAS_EDGE_DATA);
+    const GPtrArray *all = ((WorkGraph *)graph)->nodes;
+    g_autoptr(GPtrArray) sources = g_ptr_array_new();
+    g_autoptr(GPtrArray) targets = g_ptr_array_new();
+    for (guint i = 0; i < all->len; i++) {
+        WorkNode *node = all->pdata[i];
+        for (guint j = 0; j < node->after->len; j++) {
+            g_ptr_array_add(sources, node->after->pdata[j]);
+            g_ptr_array_add(targets, node);
+        }
+    }
+    TRY(return_nodes(sources, from, &(size_t){*count}));
+    return return_nodes(targets, to, count);
+}
+
+cudaError_t cudaGraphNodeGetDependencies(cudaGraphNode_t node, cudaGraphNode_t *nodes,
+                                         EDGE_DATA() size_t *count)
+{
+    API_CALL;
+    TRY(handle_check(node, HANDLE_GRAPH_NODE));
+    refuse_edge_data(HAS_EDGE_DATA);
+    return return_nodes(((WorkNode *)node)->after, nodes, count);
+}
+
+static cudaError_t change_edges(cudaGraph_t graph, const cudaGraphNode_t *from, const cudaGraphNode_t *to,
+                                size_t count, bool add)
+{
+    TRY(handle_check(graph, HANDLE_GRAPH));
+    REQUIRE(count == 0 || (from != NULL && to != NULL), cudaErrorInvalidValue, "the edges are missing");
+    for (size_t i = 0; i < count; i++) {
+        TRY(handle_check(from[i], HANDLE_GRAPH_NODE));
+        TRY(handle_check(to[i], HANDLE_GRAPH_NODE));
+        WorkNode *source = (WorkNode *)from[i], *target = (WorkNode *)to[i];
+        REQUIRE(source != target && source->graph == (WorkGraph *)graph && target->graph == source->graph,
+                cudaErrorInvalidValue, "an edge must join two nodes of this graph");
+        REQUIRE(g_ptr_array_find(target->after, source, NULL) != add, cudaErrorInvalidValue,
+                add ? "the edge exists already" : "there is no such edge");
+        if (add)
+            g_ptr_array_add(target->after, source);
+        else
+            g_ptr_array_remove(target->after, source);
+    }
+    return cudaSuccess;
+}
+
+cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t *from,
+                                     const cudaGraphNode_t *to, EDGE_DATA(const) size_t count)
+{
+    API_CALL;
+    refuse_edge_data(HAS_EDGE_DATA);
+    return change_edges(graph, from, to, count, true);
+}
+
+cudaError_t cudaGraphRemoveDependencies(cudaGraph_t graph, const cudaGraphNode_t *from,
+                                        const cudaGraphNode_t *to, EDGE_DATA(const) size_t count)
+{
+    API_CALL;
+    refuse_edge_data(HAS_EDGE_DATA);
+    return change_edges(graph, from, to, count, false);
+}

@@ -1,0 +1,112 @@
+// The program's atomic operations. A release followed by an acquire of the same object orders two threads.
+#include "runtime/hooks/hooks.h"
+
+#include "runtime/state/runtime.h"
+
+typedef enum { LOADS = 1, STORES = 2, UPDATES = LOADS | STORES } Effect;
+
+// A relaxed operation orders nothing, unless a fence lends it its order.
+static _Thread_local bool release_fenced;
+static _Thread_local uint64_t last_relaxed_load;
+
+static bool acquires(int order)
+{
+    return order != __ATOMIC_RELAXED && order != __ATOMIC_RELEASE;
+}
+
+static bool releases(int order)
+{
+    return order == __ATOMIC_RELEASE || order == __ATOMIC_ACQ_REL || order == __ATOMIC_SEQ_CST;
+}
+
+// The operation and its records happen under one lock, so an acquire follows only the releases that it saw.
+static HostThread *begin_atomic(Effect effect)
+{
+    if (effect & STORES)
+        callbacks_park();
+    HostThread *thread = runtime_is_concurrent() ? host_active : NULL;
+    if (thread != NULL)
+        runtime_lock();
+    return thread;
+}
+
+static void end_atomic(HostThread *locked, const void *caller, const volatile void *object, size_t size,
+                       Effect effect, int order)
+{
+    uint64_t key = (uintptr_t)object;
+    if (locked != NULL && (effect & LOADS)) {
+        if (acquires(order))
+            sync_note_locked(SYNC_ACQUIRE, key, 0, caller);
+        else
+            last_relaxed_load = key;
+    }
+    accesses_note(caller, object, size, effect == LOADS ? ACCESS_ATOMIC_READ : ACCESS_SYSTEM_ATOMIC);
+    if (locked == NULL)
+        return;
+    if ((effect & STORES) && (releases(order) || release_fenced))
+        sync_note_locked(SYNC_RELEASE, key, 0, caller);
+    runtime_unlock();
+}
+
+#define UPDATE_HOOK(bits, name, builtin)                                                                     \
+    uint##bits##_t __tsan_atomic##bits##_##name(volatile uint##bits##_t *object, uint##bits##_t value,       \
+                                                int order)                                                   \
+    {                                                                                                        \
+        HostThread *locked = begin_atomic(UPDATES);                                                          \
+        uint##bits##_t old = builtin(object, value, __ATOMIC_SEQ_CST);                                       \
+        end_atomic(locked, CALLER, object, sizeof old, UPDATES, order);                                      \
+        return old;                                                                                          \
+    }
+
+#define COMPARE_HOOK(bits, name)                                                                             \
+    bool __tsan_atomic##bits##_##name(volatile uint##bits##_t *object, uint##bits##_t *expected,             \
+                                      uint##bits##_t value, int order, int failure_order)                    \
+    {                                                                                                        \
+        HostThread *locked = begin_atomic(UPDATES);                                                          \
+        bool swapped =                                                                                       \
+            __atomic_compare_exchange_n(object, expected, value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST); \
+        end_atomic(locked, CALLER, object, sizeof value, swapped ? UPDATES : LOADS,                          \
+                   swapped ? order : failure_order);                                                         \
+        return swapped;                                                                                      \
+    }
+
+#define ATOMIC_HOOKS(bits)                                                                                   \
+    uint##bits##_t __tsan_atomic##bits##_load(const volatile uint##bits##_t *object, int order)              \
+    {                                                                                                        \
+        HostThread *locked = begin_atomic(LOADS);                                                            \
+        uint##bits##_t value = __atomic_load_n(object, __ATOMIC_SEQ_CST);                                    \
+        end_atomic(locked, CALLER, object, sizeof value, LOADS, order);                                      \
+        return value;                                                                                        \
+    }                                                                                                        \
+    void __tsan_atomic##bits##_store(volatile uint##bits##_t *object, uint##bits##_t value, int order)       \
+    {                                                                                                        \
+        HostThread *locked = begin_atomic(STORES);                                                           \
+        __atomic_store_n(object, value, __ATOMIC_SEQ_CST);                                                   \
+        end_atomic(locked, CALLER, object, sizeof value, STORES, order);                                     \
+    }                                                                                                        \
+    UPDATE_HOOK(bits, exchange, __atomic_exchange_n)                                                         \
+    UPDATE_HOOK(bits, fetch_add, __atomic_fetch_add)                                                         \
+    UPDATE_HOOK(bits, fetch_sub, __atomic_fetch_sub)                                                         \
+    UPDATE_HOOK(bits, fetch_and, __atomic_fetch_and)                                                         \
+    UPDATE_HOOK(bits, fetch_or, __atomic_fetch_or)                                                           \
+    UPDATE_HOOK(bits, fetch_xor, __atomic_fetch_xor)                                                         \
+    UPDATE_HOOK(bits, fetch_nand, __atomic_fetch_nand)                                                       \
+    COMPARE_HOOK(bits, compare_exchange_strong)                                                              \
+    COMPARE_HOOK(bits, compare_exchange_weak)
+
+ATOMIC_HOOKS(8)
+ATOMIC_HOOKS(16)
+ATOMIC_HOOKS(32)
+ATOMIC_HOOKS(64)
+
+void __tsan_atomic_thread_fence(int order)
+{
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+    release_fenced |= releases(order);
+    if (acquires(order) && last_relaxed_load != 0)
+        sync_note(SYNC_ACQUIRE, last_relaxed_load, 0, CALLER);
+}
+
+void __tsan_atomic_signal_fence(G_GNUC_UNUSED int order)
+{
+}

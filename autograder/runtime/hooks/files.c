@@ -1,0 +1,56 @@
+// Notes the bytes that system calls read and write. C++'s file streams come through here too.
+#include "runtime/hooks/hooks.h"
+
+#include "runtime/state/runtime.h"
+
+#include <sys/stat.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+// Threads can signal each other through a pipe. Its two ends are one file, which is the object.
+static void note_pipe(SyncKind kind, int fd, const void *caller)
+{
+    struct stat status;
+    if (host_active != NULL && runtime_is_concurrent() && fd > STDERR_FILENO && fstat(fd, &status) == 0 &&
+        !S_ISREG(status.st_mode)) {
+        callbacks_park();
+        sync_note(kind, S_ISFIFO(status.st_mode) ? status.st_ino : 0, 0, caller);
+    }
+}
+
+ssize_t read(int fd, void *to, size_t size)
+{
+    callbacks_note_timed_wait();
+    ssize_t done = REAL(read)(fd, to, size);
+    if (done > 0)
+        note_pipe(SYNC_ACQUIRE, fd, CALLER);
+    NOTE_WRITE(to, MAX(done, 0));
+    return done;
+}
+
+ssize_t write(int fd, const void *from, size_t size)
+{
+    NOTE_READ(from, size);
+    note_pipe(SYNC_RELEASE, fd, CALLER);
+    return REAL(write)(fd, from, size);
+}
+
+ssize_t pread(int fd, void *to, size_t size, off_t offset)
+{
+    ssize_t done = REAL(pread)(fd, to, size, offset);
+    NOTE_WRITE(to, MAX(done, 0));
+    return done;
+}
+
+ssize_t pwrite(int fd, const void *from, size_t size, off_t offset)
+{
+    NOTE_READ(from, size);
+    return REAL(pwrite)(fd, from, size, offset);
+}
+
+ssize_t writev(int fd, const struct iovec *parts, int count)
+{
+    for (int i = 0; i < count; i++)
+        NOTE_READ(parts[i].iov_base, parts[i].iov_len);
+    return REAL(writev)(fd, parts, count);
+}

@@ -1,0 +1,98 @@
+// What gcc's -fsanitize=thread calls for each load, store and function of the program's host code.
+#include "runtime/hooks/hooks.h"
+
+#include "runtime/host/sites.h"
+#include "runtime/state/stop.h"
+
+#define SIZED_HOOKS(size)                                                                                    \
+    void __tsan_read##size(void *address)                                                                    \
+    {                                                                                                        \
+        NOTE_READ(address, size);                                                                            \
+    }                                                                                                        \
+    void __tsan_write##size(void *address)                                                                   \
+    {                                                                                                        \
+        NOTE_WRITE(address, size);                                                                           \
+    }
+
+SIZED_HOOKS(1)
+SIZED_HOOKS(2)
+SIZED_HOOKS(4)
+SIZED_HOOKS(8)
+SIZED_HOOKS(16)
+
+void __tsan_read_range(void *address, size_t size)
+{
+    NOTE_READ(address, size);
+}
+
+void __tsan_write_range(void *address, size_t size)
+{
+    NOTE_WRITE(address, size);
+}
+
+// A destructor stores its class's table pointer even when nothing changes.
+void __tsan_vptr_update(void **slot, void *table)
+{
+    if (*slot != table)
+        NOTE_WRITE(slot, sizeof *slot);
+}
+
+// -fsanitize=alignment is on only for a side effect: gcc then makes `h[i] = f()` store a struct in a
+// statement of its own, which is instrumented. A misaligned pointer is no concern of ours.
+void __ubsan_handle_type_mismatch_v1(G_GNUC_UNUSED void *check, G_GNUC_UNUSED void *pointer)
+{
+}
+
+// The program is compiled with frame pointers, and so are we.
+#define CALLERS_FRAME (*(uintptr_t *)__builtin_frame_address(0))
+
+void __tsan_init(void)
+{
+}
+
+void __tsan_func_entry(void *return_address)
+{
+    if (host_active == NULL && host_self != NULL && host_self->is_ending)
+        host_active = host_self;
+    HostThread *thread = host_active;
+    if (thread == NULL) {
+        if (host_self == NULL)
+            stop_program(STOP_LIMIT, 0,
+                         "the program runs code in a thread that pthread_create did not start");
+        return;
+    }
+    if (thread->depth < MAX_FRAMES)
+        thread->frames[thread->depth] = (Frame){CALLERS_FRAME, thread->context, thread->shares};
+    SiteId site = sites_of_call(thread, return_address);
+    if (site == SITE_OUTSIDE && thread->depth > 0) // called back by a library, as qsort does
+        site = sites_innermost(thread, return_address);
+    if (site_is_line(site))
+        thread->context = site;
+    thread->depth++;
+}
+
+// Not inlined, since most returns have no need of it.
+G_GNUC_NO_INLINE static void release_frame(HostThread *thread, const void *return_address, Range locals)
+{
+    RangeSet bytes = ranges_of(&locals);
+    if (sites_of_call(thread, return_address) != SITE_GENERATED && locals.end <= thread->stack.end)
+        accesses_write_now(thread, sites_innermost(thread, return_address), &bytes, ACCESS_RETURN);
+}
+
+void __tsan_func_exit(void)
+{
+    HostThread *thread = host_active;
+    if (thread == NULL || thread->depth == 0)
+        return;
+    if (thread->depth <= MAX_FRAMES) {
+        const Frame *frame = &thread->frames[thread->depth - 1];
+        if (frame->shares != thread->shares && !thread->is_callback)
+            release_frame(thread, CALLER, (Range){(uintptr_t)__builtin_frame_address(0), frame->top});
+        thread->context = frame->outer_context;
+    }
+    if (--thread->depth > 0)
+        return;
+    thread->last_return = CALLER;
+    if (thread->is_ending)
+        host_active = NULL;
+}

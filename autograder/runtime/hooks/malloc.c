@@ -1,0 +1,114 @@
+// The allocator's entry points.
+#include "runtime/hooks/hooks.h"
+
+#include "runtime/host/heap.h"
+#include "runtime/host/sites.h"
+#include "runtime/state/memory.h"
+#include "runtime/state/stop.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void *noted(void *block, size_t size)
+{
+    if (host_active != NULL && block != NULL)
+        heap_add(block, size);
+    return block;
+}
+
+void *malloc(size_t size)
+{
+    return noted(REAL(malloc)(size), size);
+}
+
+// An older dlsym calls calloc itself, and copes without the memory.
+void *calloc(size_t count, size_t size)
+{
+    static _Thread_local volatile bool looking_up;
+    if (looking_up)
+        return NULL;
+    looking_up = true;
+    void *(*real)(size_t, size_t) = REAL(calloc);
+    looking_up = false;
+    return noted(real(count, size), count * size);
+}
+
+void *aligned_alloc(size_t alignment, size_t size)
+{
+    return noted(REAL(aligned_alloc)(alignment, size), size);
+}
+
+int posix_memalign(void **block, size_t alignment, size_t size)
+{
+    int error = REAL(posix_memalign)(block, alignment, size);
+    if (error == 0)
+        noted(*block, size);
+    return error;
+}
+
+// dlsym itself may free an old error message, before we know where free is. That one stays.
+static void free_for_real(void *block)
+{
+    static _Thread_local volatile bool looking_up;
+    if (looking_up)
+        return;
+    looking_up = true;
+    void (*real)(void *) = REAL(free);
+    looking_up = false;
+    real(block);
+}
+
+static void release(void *block, const void *caller)
+{
+    HostThread *thread = host_active;
+    if (block == NULL || (thread != NULL && heap_free(thread, sites_innermost(thread, caller), block)))
+        return;
+    const Allocation *allocation = thread != NULL ? memory_find((uintptr_t)block) : NULL;
+    if (allocation != NULL && allocation->kind != MEMORY_REGISTERED)
+        stop_program(STOP_FAULT, sites_innermost(thread, caller),
+                     "it gives CUDA's memory to free or delete: use %s",
+                     allocation->kind == MEMORY_PINNED ? "cudaFreeHost" : "cudaFree");
+    free_for_real(block);
+}
+
+void free(void *block)
+{
+    release(block, CALLER);
+}
+
+// C++'s operators, by their mangled names. Its library may not go through malloc, and throws if memory runs
+// out.
+#define NEW_HOOK(symbol)                                                                                     \
+    void *symbol(size_t size) /* NOLINT(bugprone-macro-parentheses) */                                       \
+    {                                                                                                        \
+        void *block = malloc(MAX(size, 1));                                                                  \
+        return block != NULL ? block : REAL(symbol)(size);                                                   \
+    }
+#define DELETE_HOOK(symbol)                                                                                  \
+    void symbol(void *block)                                                                                 \
+    {                                                                                                        \
+        release(block, CALLER);                                                                              \
+    }
+
+NEW_HOOK(_Znwm)      // new
+NEW_HOOK(_Znam)      // new[]
+DELETE_HOOK(_ZdlPv)  // delete
+DELETE_HOOK(_ZdaPv)  // delete[]
+DELETE_HOOK(_ZdlPvm) // these two also get the size
+DELETE_HOOK(_ZdaPvm)
+
+// Always moves the block, as realloc may: pending work that still uses the old one is a mistake.
+void *realloc(void *block, size_t size)
+{
+    size_t old_size;
+    if (host_active == NULL || !heap_size(block, &old_size))
+        return noted(REAL(realloc)(block, size), size);
+    if (size <= old_size && size > old_size / 2)
+        return block;
+    void *moved = size == 0 ? NULL : malloc(size);
+    if (moved != NULL)
+        REAL(memcpy)(moved, block, MIN(size, old_size));
+    if (moved != NULL || size == 0)
+        release(block, CALLER);
+    return moved;
+}

@@ -1,0 +1,95 @@
+#include "runtime/host/accesses.h"
+
+#include "runtime/host/heap.h"
+#include "runtime/host/sites.h"
+#include "trace/writer.h"
+
+static Tally *find_tally(HostThread *thread, SiteId site, AccessMode mode)
+{
+    gpointer key = GSIZE_TO_POINTER((gsize)site * ACCESS_MODE_COUNT + mode);
+    Tally *tally = g_hash_table_lookup(thread->tally_index, key);
+    if (tally == NULL) {
+        tally = g_new(Tally, 1);
+        *tally = (Tally){.site = site, .mode = mode};
+        g_hash_table_insert(thread->tally_index, key, tally);
+        g_ptr_array_add(thread->tallies, tally);
+    }
+    return tally;
+}
+
+// Callbacks take turns on one stack, which nothing else can share.
+static void add_to_tally(const HostThread *thread, Tally *tally, Range range)
+{
+    bool is_private =
+        thread->is_callback && range.start >= thread->stack.start && range.end <= thread->stack.end;
+    if (tally != NULL && !is_private && range.start < range.end)
+        byte_map_add(&tally->bytes, range);
+}
+
+void accesses_add(HostThread *thread, SiteId site, Range range, AccessMode mode)
+{
+    INSIDE_KIT;
+    add_to_tally(thread, find_tally(thread, site, mode), range);
+}
+
+void accesses_start_run(HostThread *thread, AccessRun *run, const void *return_address, Range range,
+                        AccessMode mode)
+{
+    INSIDE_KIT;
+    uintptr_t key = (uintptr_t)return_address * ACCESS_MODE_COUNT + mode;
+    if (run->key == key && run->context == thread->context) {
+        add_to_tally(thread, run->tally, run->range);
+        run->range = range;
+        return;
+    }
+    SiteId place = sites_of_call(thread, return_address);
+    if (place == SITE_OUTSIDE) { // a library called libc for the program, from any line
+        accesses_add(thread, sites_innermost(thread, return_address), range, mode);
+        return;
+    }
+    if (run->key == 0)
+        g_ptr_array_add(thread->used_runs, run);
+    else
+        add_to_tally(thread, run->tally, run->range);
+    Tally *tally =
+        place == SITE_GENERATED ? NULL : find_tally(thread, sites_innermost(thread, return_address), mode);
+    *run = (AccessRun){key, thread->context, range, tally};
+}
+
+static void batch_access(HostThread *thread, SiteId site, const RangeSet *bytes, AccessMode mode)
+{
+    Record record = {RECORD_ACCESS, thread->id, site, .payload_bytes = bytes->count * sizeof(Range),
+                     .access.mode = mode};
+    if (bytes->count > 0)
+        trace_batch_add(thread->batch, &record, bytes->items);
+}
+
+void accesses_flush(HostThread *thread)
+{
+    INSIDE_KIT;
+    for (guint i = 0; i < thread->used_runs->len; i++) {
+        AccessRun *run = thread->used_runs->pdata[i];
+        add_to_tally(thread, run->tally, run->range);
+        run->key = 0;
+    }
+    for (guint i = 0; i < thread->tallies->len; i++) {
+        Tally *tally = thread->tallies->pdata[i];
+        RangeSet bytes = byte_map_take_ranges(&tally->bytes);
+        batch_access(thread, tally->site, &bytes, tally->mode);
+        ranges_clear(&bytes);
+        g_free(tally);
+    }
+    g_ptr_array_set_size(thread->used_runs, 0);
+    g_ptr_array_set_size(thread->tallies, 0);
+    g_hash_table_remove_all(thread->tally_index);
+    trace_batch_write(thread->batch);
+    heap_quarantine(thread);
+}
+
+void accesses_write_now(HostThread *thread, SiteId site, const RangeSet *bytes, AccessMode mode)
+{
+    INSIDE_KIT;
+    accesses_flush(thread);
+    batch_access(thread, site, bytes, mode);
+    trace_batch_write(thread->batch);
+}

@@ -1,0 +1,151 @@
+#include "runtime/host/sites.h"
+
+#include "base/tools.h"
+#include "trace/writer.h"
+
+#include <dlfcn.h>
+#include <execinfo.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_UNWIND = 64 };
+
+static GMutex lock;
+static char *program;
+static FILE *questions, *answers;
+static GHashTable *known; // call address -> SiteId
+
+bool sites_open(const char *program_path)
+{
+    const char *command[] = {TOOL_ADDR2LINE, "--inlines", "--addresses", "-e", program_path, NULL};
+    int input, output;
+    // With these flags it is no child of ours, so a program that waits for all its children does not hang.
+    GSpawnFlags flags = G_SPAWN_LEAVE_DESCRIPTORS_OPEN | G_SPAWN_CLOEXEC_PIPES | G_SPAWN_STDERR_TO_DEV_NULL;
+    if (!g_spawn_async_with_pipes(NULL, (char **)command, NULL, flags, NULL, NULL, NULL, &input, &output,
+                                  NULL, NULL))
+        return false;
+    questions = fdopen(input, "w");
+    answers = fdopen(output, "r");
+    program = g_strdup(program_path);
+    known = g_hash_table_new(NULL, NULL);
+    void *frame;
+    backtrace(&frame, 1); // loads the unwinder now, not in a signal handler
+    return true;
+}
+
+// nvcc also puts code of its own at the top of our copy of a source, before the #line that names the
+// original.
+static bool is_generated(const char *file)
+{
+    return g_regex_match_simple("(^|/)tmpxft_|/crt/host_runtime\\.h$|(^|/)streamlab-source-\\d+\\.\\w+$",
+                                file, G_REGEX_RAW, 0);
+}
+
+static bool is_system_header(const char *file)
+{
+    static char *toolkit;
+    if (toolkit == NULL)
+        toolkit = realpath(TOOL_CUDA_INCLUDE "/cuda_runtime_api.h", NULL);
+    g_autofree char *real = realpath(file, NULL);
+    if (real == NULL)
+        return false;
+    g_autofree char *toolkit_folder = g_path_get_dirname(toolkit);
+    return g_str_has_prefix(real, toolkit_folder) || g_str_has_prefix(real, "/usr/include/") ||
+           strstr(real, "/include/c++/") != NULL || strstr(real, "/lib/gcc/") != NULL ||
+           strstr(real, "/sysroot/usr/include/") != NULL;
+}
+
+// The compiler ran in the program's folder, where links lead to the user's folders.
+SiteId sites_intern(const char *file, uint32_t line, SiteRole role)
+{
+    g_autofree char *folder = g_path_get_dirname(program);
+    g_autofree char *path = g_path_is_absolute(file) ? g_strdup(file) : g_build_filename(folder, file, NULL);
+    g_autofree char *real = realpath(path, NULL);
+    g_autofree char *target = g_file_read_link(path, NULL); // a sandbox may hide what the link leads to
+    return trace_site(real != NULL ? real : target != NULL ? target : file, line, role);
+}
+
+// One answer of addr2line: "file:line", perhaps followed by " (discriminator n)".
+static SiteId parse_answer(char *answer, SiteRole role)
+{
+    char *colon = strrchr(answer, ':');
+    uint32_t line = colon == NULL ? 0 : (uint32_t)strtoul(colon + 1, NULL, 10);
+    if (line == 0)
+        return SITE_IN_HEADER;
+    *colon = '\0';
+    if (is_generated(answer))
+        return SITE_GENERATED;
+    return is_system_header(answer) ? SITE_IN_HEADER : sites_intern(answer, line, role);
+}
+
+// An inlined call has several answers, innermost first. A second question, for address 0, marks their end.
+static SiteId ask(uintptr_t offset, SiteRole role)
+{
+    fprintf(questions, "%#lx\n0\n", (unsigned long)offset);
+    fflush(questions);
+    SiteId site = SITE_IN_HEADER;
+    g_autofree char *text = NULL;
+    size_t capacity = 0;
+    for (int addresses = 0; getline(&text, &capacity, answers) > 0;) {
+        if (g_str_has_prefix(text, "0x"))
+            addresses++;
+        else if (addresses == 2)
+            break;
+        else if (site == SITE_IN_HEADER)
+            site = parse_answer(text, role);
+    }
+    return site;
+}
+
+SiteId sites_resolve(const void *address, SiteRole role)
+{
+    INSIDE_KIT;
+    Dl_info module;
+    if (program == NULL || dladdr(address, &module) == 0 || strcmp(module.dli_fname, program) != 0)
+        return SITE_OUTSIDE;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    gpointer key = GSIZE_TO_POINTER((gsize)address * SITE_ROLE_COUNT + role), site;
+    if (!g_hash_table_lookup_extended(known, key, NULL, &site)) {
+        site = GUINT_TO_POINTER(ask((uintptr_t)address - (uintptr_t)module.dli_fbase, role));
+        g_hash_table_insert(known, key, site);
+    }
+    return GPOINTER_TO_UINT(site);
+}
+
+SiteId sites_fill_cache(HostThread *thread, const void *return_address)
+{
+    size_t slot = (uintptr_t)return_address % SITE_SLOTS;
+    SiteId site = sites_resolve((const char *)return_address - 1, SITE_IN_PROGRAM);
+    thread->sites[slot].address = return_address;
+    return thread->sites[slot].site = site;
+}
+
+SiteId sites_here(HostThread *thread)
+{
+    INSIDE_KIT;
+    void *frames[MAX_UNWIND];
+    int count = backtrace(frames, MAX_UNWIND);
+    for (int i = 0; i < count; i++) {
+        SiteId site = sites_of_call(thread, frames[i]);
+        if (site_is_line(site))
+            return site;
+    }
+    return thread->context;
+}
+
+SiteId sites_innermost(HostThread *thread, const void *return_address)
+{
+    SiteId site = sites_of_call(thread, return_address);
+    if (site == SITE_OUTSIDE && thread->depth > 0)
+        return sites_here(thread);
+    return site_is_line(site) ? site : thread->context;
+}
+
+SiteId sites_caller_of(const HostThread *thread, SiteId innermost)
+{
+    SiteId caller = thread->context;
+    for (uint32_t depth = MIN(thread->depth, MAX_FRAMES); caller == innermost && depth > 0; depth--)
+        caller = thread->frames[depth - 1].outer_context;
+    return caller == innermost ? 0 : caller;
+}

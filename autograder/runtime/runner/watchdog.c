@@ -1,0 +1,156 @@
+#include "runtime/runner/watchdog.h"
+
+#include "base/processes.h"
+#include "runtime/sim/execute.h"
+#include "runtime/state/runtime.h"
+#include "runtime/state/stop.h"
+#include "trace/limits.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum { TICK_US = 20 * 1000, TICKS_PER_SECOND = 1000 * 1000 / TICK_US, PROGRESS_SECONDS = 5 };
+
+#define FLOOD "it floods the output, and was stopped after printing 1 MiB"
+G_STATIC_ASSERT(GRADE_MAX_OUTPUT_BYTES == 1 << 20);
+
+typedef struct {
+    HostThread *running;
+    HostThread *suspect; // where to look if none runs: a callback, or else the first thread
+    bool all_waiting;
+} Survey;
+
+typedef struct {
+    const HostThread *thread; // NULL while all is well
+    const char *reason;
+} Verdict;
+
+static atomic_long output_start;
+static atomic_int idle_ticks;
+static _Atomic int64_t cpu_ns;
+
+static long printed_bytes(void)
+{
+    return lseek(STDOUT_FILENO, 0, SEEK_CUR);
+}
+
+void watchdog_reset(void)
+{
+    output_start = printed_bytes();
+    idle_ticks = 0;
+    cpu_ns = 0;
+}
+
+static bool is_flooding(void)
+{
+    return runtime.grading && printed_bytes() - output_start > GRADE_MAX_OUTPUT_BYTES;
+}
+
+long watchdog_check_output(void)
+{
+    fflush(stdout);
+    if (is_flooding())
+        stop_program(STOP_FAULT, 0, FLOOD);
+    return printed_bytes();
+}
+
+static bool is_running(const HostThread *thread)
+{
+    return processes_thread_state(getpid(), thread->task) != THREAD_ASLEEP;
+}
+
+// The program's threads may be waiting for one that has yet to start, for one of the kit's, or for addr2line.
+// On a loaded machine any of those can be kept waiting for seconds.
+static bool everything_sleeps(void)
+{
+    g_autoptr(GArray) processes = processes_sample(&(GPid){getpgrp()}, 1);
+    for (guint i = 0; i < processes->len; i++) {
+        const ProcessSample *process = &g_array_index(processes, ProcessSample, i);
+        // Outside a lab, the group also holds the rest of the user's pipeline.
+        if (process->state != THREAD_ASLEEP && (runtime.grading || process->id == getpid()))
+            return false;
+    }
+    return true;
+}
+
+// What the thread has used since the last tick. What it used before the first was the kit's: starting CUDA.
+static int64_t cpu_used_ns(HostThread *thread)
+{
+    clockid_t clock;
+    struct timespec time;
+    if (pthread_getcpuclockid(thread->handle, &clock) != 0 || clock_gettime(clock, &time) != 0)
+        return 0;
+    int64_t before = thread->cpu_ns;
+    thread->cpu_ns = time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
+    return before == 0 ? 0 : thread->cpu_ns - before;
+}
+
+static void survey_thread(HostThread *thread, void *context)
+{
+    Survey *survey = context;
+    int64_t used = cpu_used_ns(thread);
+    if (runtime.backend_busy == 0)
+        cpu_ns += used;
+    if (is_running(thread))
+        survey->running = thread;
+    if (survey->suspect == NULL || thread->is_callback)
+        survey->suspect = thread;
+    survey->all_waiting &= thread->waiting;
+}
+
+static void stop_if_listed(HostThread *thread, void *context)
+{
+    const Verdict *verdict = context;
+    if (thread == verdict->thread)
+        stop_at_thread(thread, verdict->reason);
+}
+
+// Outside a lab a program may sleep or read its input for as long as it likes.
+static Verdict judge(void)
+{
+    Survey survey = {.all_waiting = true};
+    host_threads_visit(survey_thread, &survey);
+    HostThread *thread = survey.running != NULL ? survey.running : survey.suspect;
+    if (runtime.backend_busy > 0 || thread == NULL)
+        return (Verdict){0};
+    if (survey.running == NULL && (runtime.grading || survey.all_waiting) && everything_sleeps())
+        idle_ticks++;
+    else if (!runtime.grading)
+        idle_ticks = 0;
+
+    if (is_flooding())
+        return (Verdict){thread, FLOOD};
+    if (runtime.grading && cpu_ns > GRADE_MAX_CPU_SECONDS * INT64_C(1000000000))
+        return (Verdict){
+            thread, "it was stopped after " G_STRINGIFY(
+                        GRADE_MAX_CPU_SECONDS) " seconds of host computation: is there an endless loop?"};
+    if (idle_ticks > MAX_IDLE_SECONDS * TICKS_PER_SECOND)
+        return (Verdict){survey.suspect,
+                         survey.all_waiting
+                             ? "it is deadlocked: every thread waits for something that can never happen"
+                             : "it was stopped after waiting or sleeping for " G_STRINGIFY(
+                                   MAX_IDLE_SECONDS) " seconds: is there a deadlock?"};
+    return (Verdict){0};
+}
+
+static gpointer watch(G_GNUC_UNUSED gpointer unused)
+{
+    for (int tick = 1;; tick++) {
+        g_usleep(TICK_US);
+        Verdict verdict = judge();
+        if (verdict.thread != NULL) {
+            host_threads_visit(stop_if_listed, &verdict);
+            g_usleep(G_USEC_PER_SEC); // it takes the process down, unless it has just ended
+        }
+        if (!runtime.grading && tick % (PROGRESS_SECONDS * TICKS_PER_SECOND) == 0)
+            fprintf(stderr, "streamlab: still running after %d s; %" PRIu64 " kernels simulated\n",
+                    tick / TICKS_PER_SECOND, execute_kernels_done());
+    }
+    return NULL;
+}
+
+void watchdog_start(void)
+{
+    g_thread_unref(g_thread_new("watchdog", watch, NULL));
+}

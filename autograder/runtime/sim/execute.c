@@ -1,0 +1,276 @@
+#include "runtime/sim/execute.h"
+
+#include "base/pages.h"
+#include "base/text.h"
+#include "runtime/host/sites.h"
+#include "runtime/schedule/scheduler.h"
+#include "runtime/state/memory.h"
+#include "runtime/state/runtime.h"
+#include "runtime/state/stop.h"
+#include "trace/limits.h"
+#include "trace/writer.h"
+
+#include <inttypes.h>
+#include <sched.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { WARP = 32 };
+
+typedef struct {
+    OpId op;
+    const Work *work;
+    Execution execution;
+    int foreign_device; // 1 + a device whose memory the kernel may not use, and did
+    bool missed_host_memory;
+} KernelRun;
+
+static uint64_t steps_spent, bytes_printed;
+static _Atomic uint64_t kernels_done;
+
+uint8_t *storage_new(size_t size)
+{
+    uint8_t *mapping = pages_map(size + 2 * GUARD_BYTES);
+    if (mapping == NULL)
+        return NULL;
+    if (runtime.grading)
+        memset(mapping + GUARD_BYTES, POISON_BYTE, size);
+    return mapping + GUARD_BYTES;
+}
+
+void storage_free(uint8_t *bytes, size_t size)
+{
+    pages_unmap(bytes - GUARD_BYTES, size + 2 * GUARD_BYTES);
+}
+
+uint32_t execute_cores(void)
+{
+    static atomic_uint count;
+    cpu_set_t allowed;
+    if (count == 0)
+        count = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (guint)CPU_COUNT(&allowed)
+                                                                    : g_get_num_processors();
+    return count;
+}
+
+void execute_reset_allowance(void)
+{
+    steps_spent = bytes_printed = 0;
+}
+
+uint64_t execute_kernels_done(void)
+{
+    return kernels_done;
+}
+
+static Rows in_storage(Rows rows)
+{
+    const Allocation *allocation = memory_find(rows.address);
+    if (!is_host_visible(allocation))
+        rows.address = (uintptr_t)allocation->bytes + (rows.address - allocation->range.start);
+    return rows;
+}
+
+static void fill_rows(Rows to, uint32_t value, uint32_t element_bytes)
+{
+    for (size_t row = 0; row < to.height; row++) {
+        uint8_t *bytes = (uint8_t *)(to.address + row * to.pitch);
+        if (element_bytes == 1)
+            memset(bytes, (int)value, to.width);
+        for (size_t i = 0; element_bytes > 1 && i < to.width; i++)
+            bytes[i] = (uint8_t)(value >> i % element_bytes * 8);
+    }
+}
+
+void execute_transfer(const Work *work)
+{
+    if (work->kind == OP_COPY)
+        rows_copy(in_storage(work->copy.to), in_storage(work->copy.from));
+    else if (work->kind == OP_MEMSET)
+        fill_rows(in_storage(work->fill.to), work->fill.value, work->fill.element_bytes);
+}
+
+static bool find_in_snapshot(const GArray *snapshot, const Allocation *allocation, PtxRegion *region)
+{
+    for (guint i = 0; i < snapshot->len; i++) {
+        *region = g_array_index(snapshot, PtxRegion, i);
+        if (region->range.start == allocation->range.start)
+            return true;
+    }
+    return false;
+}
+
+static bool find_region(void *context, uint64_t address, bool is_tentative, PtxRegion *region)
+{
+    KernelRun *run = context;
+    const Allocation *allocation = memory_find(address);
+    if (allocation == NULL)
+        return false;
+    if (is_host_visible(allocation) && run->execution.is_shadow && !run->execution.footprints_only) {
+        bool found = find_in_snapshot(run->execution.snapshot, allocation, region);
+        if (!found && !is_tentative)
+            run->missed_host_memory = true;
+        return found;
+    }
+    if (!is_host_visible(allocation) && !(run->work->launch.reachable_devices >> allocation->device & 1)) {
+        if (is_tentative)
+            return false;
+        run->foreign_device = 1 + allocation->device;
+    }
+    *region = (PtxRegion){allocation->range, allocation->bytes,
+                          is_host_visible(allocation) && runtime_is_concurrent()};
+    return true;
+}
+
+static void print(void *context, const char *text, size_t length)
+{
+    const KernelRun *run = context;
+    if (!run->execution.is_shadow)
+        fwrite(text, 1, length, stdout);
+    bytes_printed += length;
+    if (runtime.grading && bytes_printed > GRADE_MAX_OUTPUT_BYTES)
+        stop_program(STOP_FAULT, run->work->site,
+                     "kernel `%s` floods the output: it was stopped after printing %d MiB", run->work->name,
+                     GRADE_MAX_OUTPUT_BYTES >> 20);
+}
+
+static uint64_t step_allowance(const Launch *launch)
+{
+    if (runtime.grading)
+        return GRADE_MAX_STEPS - MIN(steps_spent, GRADE_MAX_STEPS - 1);
+    double blocks = (double)launch->grid.x * launch->grid.y * launch->grid.z;
+    uint32_t block_warps = (launch->block.x * launch->block.y * launch->block.z + WARP - 1) / WARP;
+    double for_launch = (double)CHECK_STEPS_PER_LAUNCH + blocks * block_warps * (double)CHECK_STEPS_PER_WARP;
+    return (uint64_t)MIN(for_launch, (double)(CHECK_MAX_STEPS - MIN(steps_spent, CHECK_MAX_STEPS - 1)));
+}
+
+// The line inside the kernel. A kernel of the kit's is right, so in a lab the fault lies with its launch.
+static SiteId site_of(const KernelRun *run, PtxPlace place)
+{
+    bool in_kit = place.file == NULL || (runtime.grading && g_str_has_suffix(place.file, ".cuh"));
+    return in_kit ? run->work->site : sites_intern(place.file, place.line, SITE_IN_PROGRAM);
+}
+
+// A lab's scenario cannot go on without its device.
+static void fail_device(const KernelRun *run, SiteId site, cudaError_t error, const char *reason)
+{
+    scheduler_fail_device(error);
+    if (runtime.grading)
+        stop_program(STOP_FAULT, site, "kernel `%s` %s", run->work->name, reason);
+}
+
+G_GNUC_PRINTF(5, 6)
+static void fail_kernel(const KernelRun *run, FailureKind kind, SiteId site, cudaError_t error,
+                        const char *format, ...)
+{
+    g_autofree char *reason = TEXT_FORMAT(format);
+    g_autofree char *text = g_strdup_printf("%s: it %s", cudaGetErrorName(error), reason);
+    trace_write(&(Record){RECORD_FAILURE, .site = site, .name = trace_string(run->work->name),
+                          .payload_bytes = strlen(text) + 1, .failure = {kind, run->op}},
+                text);
+    fail_device(run, site, error, reason);
+}
+
+// A GPU lets a small overrun pass, and faults on a wild address.
+static void report_strays(const KernelRun *run, const PtxStrays *strays)
+{
+    SiteId site = site_of(run, strays->place);
+    trace_write(&(Record){RECORD_STRAY, .site = site, .name = trace_string(run->work->name),
+                          .stray = {strays->first, run->op, strays->first_writes}},
+                NULL);
+    if (memory_find_near(strays->bounds.start) == NULL || memory_find_near(strays->bounds.end - 1) == NULL)
+        fail_device(run, site, cudaErrorIllegalAddress, "used an illegal address");
+}
+
+static void report_status(const KernelRun *run, const PtxResult *result)
+{
+    static const cudaError_t errors[] = {[PTX_ASSERT] = cudaErrorAssert,
+                                         [PTX_TRAP] = cudaErrorLaunchFailure,
+                                         [PTX_MISALIGNED] = cudaErrorMisalignedAddress,
+                                         [PTX_BAD_ADDRESS] = cudaErrorIllegalAddress};
+    if (result->status == PTX_FINISHED)
+        return;
+    SiteId site = site_of(run, result->place);
+    const char *name = run->work->name;
+    switch (result->status) {
+    case PTX_UNSUPPORTED:
+        stop_program(STOP_LIMIT, site, "the simulator cannot run kernel `%s`: %s", name, result->detail);
+    case PTX_DEADLOCK: stop_program(STOP_FAULT, site, "kernel `%s` never finishes: %s", name, result->detail);
+    case PTX_OUT_OF_STEPS:
+        stop_program(runtime.grading ? STOP_FAULT : STOP_LIMIT, site,
+                     runtime.grading ? "kernel `%s` was stopped after %" PRIu64
+                                       " million steps: is there an endless loop?"
+                                     : "kernel `%s` is past the simulator's budget, after %" PRIu64
+                                       " million steps in all: it loops without end, waits for other work, "
+                                       "or needs a smaller input",
+                     name, (steps_spent + 500000) / 1000000);
+    default:
+        fail_kernel(run, result->status == PTX_BAD_ADDRESS ? FAILURE_OUT_OF_BOUNDS : FAILURE_API, site,
+                    errors[result->status], "stopped: %s", result->detail);
+    }
+}
+
+static void write_footprint(const KernelRun *run, const PtxFootprint *footprint, AccessMode mode)
+{
+    trace_write_access(run->op, run->work->site, &footprint->bytes, mode, footprint->number);
+}
+
+static void report(const KernelRun *run, const PtxResult *result)
+{
+    SiteId site = run->work->site;
+    if (run->missed_host_memory)
+        stop_program(
+            STOP_GPU_FAILED, site,
+            "kernel `%s` reaches pinned memory through a stored pointer, which only the simulator can follow",
+            run->work->name);
+    write_footprint(run, &result->reads, ACCESS_READ);
+    write_footprint(run, &result->writes, ACCESS_WRITE);
+    write_footprint(run, &result->atomics, ACCESS_DEVICE_ATOMIC);
+    write_footprint(run, &result->system_atomics, ACCESS_SYSTEM_ATOMIC);
+    const Launch *launch = &run->work->launch;
+    uint64_t blocks = (uint64_t)launch->grid.x * launch->grid.y * launch->grid.z;
+    trace_write(&(Record){RECORD_COST, .cost = {run->op, launch->blocks_per_multiprocessor, blocks,
+                                                result->longest_block_ns, launch->priority}},
+                NULL);
+    if (result->strays.count > 0)
+        report_strays(run, &result->strays);
+    if (run->foreign_device != 0)
+        fail_kernel(run, FAILURE_WRONG_DEVICE, site, cudaErrorIllegalAddress,
+                    "runs on device %d and uses memory of device %d without peer access", run->work->device,
+                    run->foreign_device - 1);
+    report_status(run, result);
+}
+
+uint64_t execute_kernel(OpId op, const Work *work, Execution execution, uint64_t *steps)
+{
+    const Launch *launch = &work->launch;
+    static PtxCache *cache;
+    if (cache == NULL)
+        cache = ptx_cache_new();
+    const Module *module = launch->kernel->module;
+    KernelRun run = {op, work, .execution = execution};
+    PtxResult result = ptx_run(&(PtxLaunch){
+        .module = module->ptx,
+        .kernel = launch->kernel->ptx,
+        .variable_addresses = module->variable_addresses[work->device],
+        .arguments = g_bytes_get_data(launch->arguments, NULL),
+        .grid = {launch->grid.x, launch->grid.y, launch->grid.z},
+        .block = {launch->block.x, launch->block.y, launch->block.z},
+        .dynamic_shared_bytes = launch->shared_bytes,
+        .start_ns = runtime.grading ? 0 : execution.start_ns, // as beside a GPU
+        .max_steps = step_allowance(launch),
+        .footprints_only = execution.footprints_only,
+        .cache = cache,
+        .workers = runtime.grading ? 1 : execute_cores(), // a lab's launches are small
+        .context = &run,
+        .find_region = find_region,
+        .print = print,
+    });
+    steps_spent += result.steps;
+    kernels_done++;
+    report(&run, &result);
+    *steps = result.steps;
+    uint64_t slowest_ns = result.longest_block_ns;
+    ptx_result_clear(&result);
+    return slowest_ns;
+}

@@ -1,0 +1,30 @@
+// Carries out one piece of work on the CPU, and puts a kernel's footprint and faults in the trace.
+// The simulator does this in place of a GPU, and the shadow does it beside one.
+#pragma once
+
+#include "runtime/state/backend.h"
+
+typedef struct {
+    bool is_shadow;         // the GPU prints, and owns host memory
+    const GArray *snapshot; // the shadow's PtxRegions: host memory as the kernel finds it
+    bool footprints_only;   // no data is kept: see PtxLaunch
+    uint64_t start_ns;
+} Execution;
+
+// Returns how long a kernel's slowest block took, in simulated time; `steps` gets its instruction count.
+uint64_t execute_kernel(OpId op, const Work *work, Execution execution, uint64_t *steps);
+
+// A copy or a memset. Other work touches no memory.
+void execute_transfer(const Work *work);
+
+// Storage with guard space on both sides. Grading fills it with NaNs, so that reading it unwritten never
+// passes.
+uint8_t *storage_new(size_t size);
+void storage_free(uint8_t *bytes, size_t size);
+enum { POISON_BYTE = 0xFF };
+
+uint32_t execute_cores(void); // that this process may use
+
+// A scenario starts with a fresh allowance of steps and output.
+void execute_reset_allowance(void);
+uint64_t execute_kernels_done(void);

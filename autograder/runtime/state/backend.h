@@ -1,0 +1,41 @@
+// A back end carries out work: on a GPU, or in the simulator. The runtime has already validated the work and
+// put it in order, and calls these functions one at a time.
+#pragma once
+
+#include "runtime/state/work.h"
+
+typedef struct {
+    OpId op;
+    StreamId stream;
+    int priority;
+    Work work;
+    const GArray *after; // OpId: started already, and must finish first
+    void *staging;       // optional: owns the source of an upload
+} Task;
+
+typedef struct {
+    bool is_gpu;
+    const char *name;
+    int architecture; // 90 for sm_90
+    int device_count;
+
+    // Fills in the range and the storage. Memory that the program registered already has its range.
+    bool (*allocate)(Allocation *allocation, size_t size);
+    void (*release)(Allocation *allocation);
+
+    // Loads a module on a device, and says where one of its variables then lives.
+    void (*load)(Module *module, int device);
+    bool (*place_variable)(Module *module, const PtxVariable *variable, Allocation *allocation);
+
+    void (*start)(const Task *task);
+    uint64_t (*finish)(OpId op); // waits for it, and returns when it ended, in nanoseconds
+    void (*drain)(void);         // waits for all that has started, and for its footprints
+
+    // Optional: the real card.
+    void (*await_footprints)(void); // of the kernels that have started; from any thread
+    bool (*attribute)(enum cudaDeviceAttr attribute, int *value);
+    void (*set_limit)(int device, enum cudaLimit limit, size_t value);
+} Backend;
+
+// The same back end, whose time does not count against the program's limits.
+const Backend *backend_uncounted(const Backend *backend);

@@ -1,0 +1,45 @@
+// The state that all of the runtime shares: its settings, its lock, its back end and the order so far.
+#pragma once
+
+#include "order/order.h"
+#include "runtime/host/thread.h"
+#include "runtime/state/backend.h"
+
+typedef struct {
+    bool grading;   // one fixed device, poisoned memory, tight limits
+    bool measuring; // a timeline is wanted, with the GPU's own times
+    int device_count;
+    bool no_peer_access;
+    const Backend *backend;
+    Order *order;
+    bool has_queued_callbacks; // so the back end may not have all submitted work yet
+    atomic_uint exercise;
+    atomic_int unjoined_threads;
+    atomic_int backend_busy; // the kit is computing or waiting for the GPU, on the program's behalf
+} Runtime;
+
+extern Runtime runtime;
+
+void runtime_init(const Backend *backend, int device_count, bool grading);
+
+// One lock guards the runtime. runtime_wait() gives it up until runtime_wake() or the deadline (0 for none).
+void runtime_lock(void);
+void runtime_unlock(void);
+bool runtime_wait(gint64 deadline);
+void runtime_wake(void);
+
+// With the lock: writes a record as the calling thread's, and adds it to the order. Returns its node.
+NodeId runtime_record(Record record, const void *payload);
+
+// With the lock: writes a record that introduces something, and returns the new id.
+uint32_t runtime_introduce(Record record, const void *payload);
+
+// A scenario starts with a fresh allowance of records.
+void runtime_reset_allowance(void);
+
+HostThread *runtime_begin_thread(void);
+void runtime_end_thread(void);
+
+// Until a second thread or a callback exists, locks and atomics order nothing and are not recorded.
+bool runtime_is_concurrent(void);
+void runtime_become_concurrent(void);

@@ -1,0 +1,127 @@
+// What the runtime hands to a back end: memory, kernels and the work that uses them.
+#pragma once
+
+#include "ptx/ptx.h"
+#include "trace/record.h"
+
+#include <cuda_runtime_api.h>
+#include <glib.h>
+#include <string.h>
+
+typedef struct {
+    Range range; // the addresses that the program knows
+    MemoryKind kind;
+    int device;
+    unsigned flags;
+    void **slot;    // where the program stores its address
+    uint8_t *bytes; // the simulator's storage; for memory that the host can reach, the memory itself
+    bool is_symbol;
+    bool is_scenarios; // a lab made it, to hand to the student
+    bool in_graph;     // a graph allocates it again at each launch
+    bool freed;
+    bool mapped;          // kernels may be expected to reach it, though it is host memory
+    Range device_written; // around all that queued work has written
+} Allocation;
+
+// Can host code use its addresses? NULL stands for pageable memory.
+static inline bool is_host_visible(const Allocation *allocation)
+{
+    return allocation == NULL || allocation->kind == MEMORY_MANAGED || allocation->kind == MEMORY_PINNED ||
+           allocation->kind == MEMORY_REGISTERED;
+}
+
+// The device code of one source file. Each device has its own copy of its variables.
+typedef struct {
+    const char *text;
+    PtxModule *ptx;
+    int target; // 75 for sm_75
+    GBytes *cubin;
+    char *assembler_report;
+    uint64_t *variable_addresses[MAX_DEVICES]; // NULL until loaded there
+    void *on_gpu[MAX_DEVICES];
+} Module;
+
+typedef struct {
+    Module *module;
+    const void *host_function;
+    const char *mangled_name;
+    char *name;
+    const PtxKernel *ptx;
+    int registers;
+    int max_dynamic_shared_bytes;
+} Kernel;
+
+typedef struct {
+    Kernel *kernel;
+    dim3 grid;
+    dim3 block;
+    uint32_t shared_bytes;
+    GBytes *arguments;
+    int priority; // its own, or else its stream's
+    uint32_t blocks_per_multiprocessor;
+    uint32_t reachable_devices; // bit mask: its own, and peers
+} Launch;
+
+// `height` rows of `width` bytes, `pitch` bytes apart.
+typedef struct {
+    uint64_t address;
+    size_t pitch;
+    size_t width;
+    size_t height;
+} Rows;
+
+static inline Range rows_span(Rows rows)
+{
+    return (Range){rows.address, rows.address + (rows.height - 1) * rows.pitch + rows.width};
+}
+
+// Copies between two places in this process's own memory.
+static inline void rows_copy(Rows to, Rows from)
+{
+    for (size_t row = 0; row < to.height; row++)
+        memmove((void *)(to.address + row * to.pitch), (void *)(from.address + row * from.pitch), to.width);
+}
+
+typedef struct {
+    OpKind kind;
+    SiteId site;
+    SiteId caller; // the line that called the function which `site` is in
+    const char *name;
+    int device;
+    union {
+        Launch launch;
+        struct {
+            Rows to;
+            Rows from;
+            bool staged; // an OP_STAGE has read the source
+        } copy;          // and OP_STAGE
+        struct {
+            Rows to;
+            uint32_t value;
+            uint32_t element_bytes;
+        } fill;
+        struct {
+            cudaHostFn_t function;
+            cudaStreamCallback_t with_status;
+            cudaStream_t stream;
+            void *data;
+        } callback;
+        Allocation *allocation;
+        EventId event;
+    };
+} Work;
+
+static inline Work work_copy(const Work *work)
+{
+    if (work->kind == OP_KERNEL)
+        g_bytes_ref(work->launch.arguments);
+    return *work;
+}
+
+static inline void work_clear(Work *work)
+{
+    if (work->kind == OP_KERNEL)
+        g_clear_pointer(&work->launch.arguments, g_bytes_unref);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Work, work_clear)

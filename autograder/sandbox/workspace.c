@@ -1,0 +1,279 @@
+#include "sandbox/workspace.h"
+
+#include "trace/protocol.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <glib-unix.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/statvfs.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { SAMPLE_US = 250 * 1000, SANDBOX_SAMPLE_US = 20 * 1000 };
+
+typedef struct {
+    int output_fd;
+    int ready_fd;
+    int started_fd; // -1 outside a sandbox
+} ChildSetup;
+
+// A signal that is ignored, as under nohup, stays so.
+static sigset_t held_signals(void)
+{
+    static const int requests_to_stop[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP};
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGCHLD);
+    for (size_t i = 0; i < G_N_ELEMENTS(requests_to_stop); i++) {
+        struct sigaction action;
+        if (sigaction(requests_to_stop[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+            sigaddset(&signals, requests_to_stop[i]);
+    }
+    return signals;
+}
+
+static void hold_signals(int how)
+{
+    sigset_t signals = held_signals();
+    sigaddset(&signals, SIGPIPE);
+    sigprocmask(how, &signals, NULL);
+}
+
+Workspace *workspace_new(GError **error)
+{
+    hold_signals(SIG_BLOCK);
+    g_autofree char *folder = g_dir_make_tmp("streamlab-XXXXXX", error);
+    if (folder == NULL) {
+        hold_signals(SIG_UNBLOCK);
+        return NULL;
+    }
+    prctl(PR_SET_CHILD_SUBREAPER, 1); // so that we can wait for our children's children
+    Workspace *workspace = g_new(Workspace, 1);
+    *workspace = (Workspace){realpath(folder, NULL), g_array_new(FALSE, FALSE, sizeof(GPid))};
+    return workspace;
+}
+
+bool workspace_confine(Workspace *workspace, const SandboxRequest *request, GError **error)
+{
+    workspace->sandbox = sandbox_new(request, workspace->folder, error);
+    return workspace->sandbox != NULL;
+}
+
+static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status, G_GNUC_UNUSED int type,
+                        G_GNUC_UNUSED struct FTW *walk)
+{
+    remove(path);
+    return 0;
+}
+
+static int reap(Workspace *workspace, GPid process)
+{
+    int status = 0;
+    kill(-process, SIGKILL);
+    kill(process, SIGKILL);
+    waitpid(process, &status, 0);
+    while (waitpid(-process, NULL, 0) > 0)
+        continue;
+    for (guint i = 0; i < workspace->children->len; i++)
+        if (g_array_index(workspace->children, GPid, i) == process)
+            g_array_remove_index(workspace->children, i);
+    return status;
+}
+
+void workspace_free(Workspace *workspace)
+{
+    enum { OPEN_FOLDERS = 8 };
+    while (workspace->children->len > 0)
+        reap(workspace, g_array_index(workspace->children, GPid, 0));
+    nftw(workspace->folder, remove_entry, OPEN_FOLDERS,
+         FTW_DEPTH | FTW_PHYS); // links are removed, not followed
+    g_array_unref(workspace->children);
+    usage_clear(&workspace->usage);
+    g_clear_pointer(&workspace->sandbox, sandbox_free);
+    g_free(workspace->failure);
+    g_free(workspace->excess);
+    free(workspace->folder);
+    g_free(workspace);
+    hold_signals(SIG_UNBLOCK);
+}
+
+char *workspace_path(const Workspace *workspace, const char *name)
+{
+    return g_build_filename(workspace->folder, name, NULL);
+}
+
+bool workspace_is_full(const Workspace *workspace)
+{
+    enum { LEAST_ROOM_BYTES = 4 << 20 };
+    struct statvfs disk;
+    return statvfs(workspace->folder, &disk) == 0 && disk.f_blocks > 0 &&
+           disk.f_bavail * disk.f_frsize < LEAST_ROOM_BYTES;
+}
+
+// A process that shares our terminal must stay in our group. One in a sandbox must not reach the terminal.
+static void set_up_child(gpointer data)
+{
+    const ChildSetup *setup = data;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    hold_signals(SIG_UNBLOCK);
+    if (setup->started_fd >= 0) {
+        setsid();
+        fcntl(setup->started_fd, F_SETFD, 0);
+    }
+    if (setup->output_fd >= 0) {
+        setpgid(0, 0);
+        dup2(setup->output_fd, STDOUT_FILENO);
+        dup2(setup->output_fd, STDERR_FILENO);
+    }
+    if (setup->ready_fd != 0) {
+        dup2(setup->ready_fd, READY_FD);
+        fcntl(READY_FD, F_SETFD, 0);
+    }
+}
+
+static GPid spawn(Workspace *workspace, Command command, GStrv environment, ChildSetup *setup, GError **error)
+{
+    GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD |
+                        (workspace->sandbox == NULL ? G_SPAWN_LEAVE_DESCRIPTORS_OPEN : 0) |
+                        (command.output == NULL ? G_SPAWN_CHILD_INHERITS_STDIN : 0);
+    GPid process = 0;
+    if (g_spawn_async(command.in_folder ? workspace->folder : NULL, (char **)command.argv, environment, flags,
+                      set_up_child, setup, &process, error))
+        g_array_append_val(workspace->children, process);
+    return process;
+}
+
+// Nothing of the submission's has run, so the output is the sandbox's own complaint.
+static void note_failure(Workspace *workspace, const char *output_name, const GError *cause, GError **error)
+{
+    g_autofree char *path = workspace_path(workspace, output_name), *output = NULL;
+    g_file_get_contents(path, &output, NULL, NULL);
+    g_free(workspace->failure);
+    workspace->failure = sandbox_explain_failure(workspace->sandbox, cause != NULL    ? cause->message
+                                                                     : output != NULL ? output
+                                                                                      : "");
+    g_set_error_literal(error, G_SPAWN_ERROR, G_SPAWN_ERROR_FAILED, workspace->failure);
+}
+
+// It waits to hear that the guards are up, so a sandbox that fails is never taken for a compile error.
+static GPid spawn_confined(Workspace *workspace, Command command, ChildSetup *setup, GError **error)
+{
+    int started[2];
+    if (!g_unix_open_pipe(started, FD_CLOEXEC, error))
+        return 0;
+    setup->started_fd = fcntl(started[1], F_DUPFD_CLOEXEC, READY_FD + 1);
+    close(started[1]);
+    g_auto(GStrv) argv =
+        sandbox_command(workspace->sandbox, command.argv, command.ready_fd != 0, setup->started_fd),
+                  environment = sandbox_environment(workspace->sandbox);
+    command.argv = (const char *const *)argv;
+    sandbox_hand_over(workspace->sandbox);
+    g_autoptr(GError) cause = NULL;
+    GPid process = spawn(workspace, command, environment, setup, &cause);
+    close(setup->started_fd);
+    char byte;
+    bool is_confined = read(started[0], &byte, 1) == 1;
+    close(started[0]);
+    if (is_confined)
+        return process;
+    if (process != 0)
+        reap(workspace, process);
+    note_failure(workspace, command.output, cause, error);
+    return 0;
+}
+
+// A new file, whatever had the name.
+static int create_output(const Workspace *workspace, const char *name, GError **error)
+{
+    g_autofree char *path = workspace_path(workspace, name);
+    unlink(path);
+    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (fd < 0)
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_FAILED, "cannot create %s: %s", path,
+                    g_strerror(errno));
+    return fd;
+}
+
+GPid workspace_start(Workspace *workspace, Command command, GError **error)
+{
+    g_assert(workspace->sandbox == NULL || command.output != NULL);
+    ChildSetup setup = {-1, command.ready_fd, -1};
+    if (command.output != NULL && (setup.output_fd = create_output(workspace, command.output, error)) < 0)
+        return 0;
+    g_auto(GStrv) environment =
+        command.in_folder ? g_environ_setenv(g_get_environ(), "TMPDIR", workspace->folder, TRUE) : NULL;
+    GPid process = workspace->sandbox != NULL ? spawn_confined(workspace, command, &setup, error)
+                                              : spawn(workspace, command, environment, &setup, error);
+    if (setup.output_fd >= 0)
+        close(setup.output_fd);
+    return process;
+}
+
+static bool has_ended(GPid process)
+{
+    siginfo_t info = {.si_pid = 0};
+    return waitid(P_PID, process, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
+}
+
+// True if the process ends before the deadline. A request to stop does not return.
+static bool ends_within(Workspace *workspace, GPid process, int64_t microseconds)
+{
+    sigset_t signals = held_signals();
+    for (int64_t deadline = g_get_monotonic_time() + microseconds;;) {
+        bool ended = has_ended(process);
+        int64_t left = ended ? 0 : MAX(deadline - g_get_monotonic_time(), 0);
+        int signal = sigtimedwait(&signals, NULL, &(struct timespec){.tv_nsec = left * 1000});
+        if (signal > 0 && signal != SIGCHLD) {
+            workspace_free(workspace);
+            raise(signal);
+            _exit(128 + signal);
+        }
+        if (left == 0)
+            return ended;
+    }
+}
+
+static bool is_past_a_limit(Workspace *workspace)
+{
+    if (workspace->sandbox != NULL && workspace->excess == NULL)
+        workspace->excess = sandbox_excess(workspace->sandbox, &workspace->usage);
+    return workspace->excess != NULL;
+}
+
+// The compiler, or a program beside a GPU, can rename files. It could put one of our links where we expect
+// its trace.
+static void remove_links(const Workspace *workspace)
+{
+    g_autoptr(GDir) folder = g_dir_open(workspace->folder, 0, NULL);
+    for (const char *name; folder != NULL && (name = g_dir_read_name(folder)) != NULL;) {
+        g_autofree char *path = workspace_path(workspace, name);
+        if (g_file_test(path, G_FILE_TEST_IS_SYMLINK) && !g_str_has_prefix(name, LINK_PREFIX))
+            unlink(path);
+    }
+}
+
+// It counts samples, not the clock, so time spent suspended is free.
+int workspace_wait(Workspace *workspace, GPid process, int seconds)
+{
+    int64_t interval_us = workspace->sandbox != NULL ? SANDBOX_SAMPLE_US : SAMPLE_US,
+            allowed_us = workspace->usage.spent_us + (int64_t)seconds * G_USEC_PER_SEC;
+    bool timed_out = false;
+    g_clear_pointer(&workspace->excess, g_free);
+    while (!timed_out && !is_past_a_limit(workspace) && !ends_within(workspace, process, interval_us)) {
+        usage_sample(&workspace->usage, workspace->children, interval_us);
+        timed_out = seconds != NO_TIME_LIMIT && workspace->usage.spent_us > allowed_us;
+    }
+    int status = reap(workspace, process);
+    if (workspace->sandbox != NULL) {
+        workspace->usage.threads = 0;
+        workspace->usage.memory_bytes = 0;
+        remove_links(workspace);
+        status = is_past_a_limit(workspace) ? W_EXITCODE(0, SIGKILL) : sandbox_inner_status(status);
+    }
+    return timed_out ? TIMED_OUT : status;
+}

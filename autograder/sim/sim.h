@@ -1,6 +1,0 @@
-// The back end that needs no GPU. Its times are modelled: work starts when all that it waits for has ended.
-#pragma once
-
-#include "runtime/backend.h"
-
-const Backend *sim_backend(void);

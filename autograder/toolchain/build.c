@@ -1,0 +1,282 @@
+#include "toolchain/build.h"
+
+#include "base/kit_paths.h"
+#include "base/scratch.h"
+#include "base/text.h"
+#include "base/tools.h"
+#include "trace/protocol.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { MAX_SOURCE_BYTES = 4 << 20, COMPILE_SECONDS = 300, MAX_MESSAGE_BYTES = 16 << 10 };
+
+#define LOG_FILE "compiler.log"
+#define DEFINES_FILE "defines.h"
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+typedef struct {
+    Workspace *workspace;
+    const BuildRequest *request;
+    GString *messages;
+    GPtrArray *renames; // pairs: a name of ours, and the user's for it
+    GHashTable *texts;
+    bool is_about_source;
+} Builder;
+
+typedef enum { THE_MACHINE, THE_SOURCE } Cause;
+
+G_GNUC_PRINTF(3, 4) static BuildStatus refuse(Builder *builder, Cause cause, const char *format, ...)
+{
+    g_autofree char *message = TEXT_FORMAT(format);
+    g_string_append_printf(builder->messages, "%s\n", message);
+    builder->is_about_source = cause == THE_SOURCE;
+    return BUILD_IMPOSSIBLE;
+}
+
+static BuildStatus write_file(Builder *builder, const char *name, const GString *text)
+{
+    g_autofree char *path = workspace_path(builder->workspace, name);
+    return scratch_write(path, text->str, text->len)
+               ? BUILD_DONE
+               : refuse(builder, THE_MACHINE, "cannot write %s: %s", path, g_strerror(errno));
+}
+
+static void add_rename(Builder *builder, const char *ours, const char *path)
+{
+    g_ptr_array_add(builder->renames, g_strdup(ours));
+    g_ptr_array_add(builder->renames, text_short_path(path));
+}
+
+static BuildStatus link_folder(Builder *builder, const char *folder, const char *name)
+{
+    g_autofree char *real = realpath(folder, NULL), *link = workspace_path(builder->workspace, name);
+    if (real == NULL || symlink(real, link) != 0)
+        return refuse(builder, THE_MACHINE, "cannot use the folder %s: %s", folder, g_strerror(errno));
+    g_autofree char *ours = g_strconcat(name, "/", NULL), *theirs = g_strconcat(real, "/", NULL);
+    add_rename(builder, ours, theirs);
+    return BUILD_DONE;
+}
+
+static BuildStatus read_source(Builder *builder, const char *file, char **text)
+{
+    struct stat status;
+    gsize size;
+    g_autoptr(GError) error = NULL;
+    if (stat(file, &status) != 0)
+        return refuse(builder, THE_MACHINE, "cannot read %s: %s", file, g_strerror(errno));
+    if (!S_ISREG(status.st_mode))
+        return refuse(builder, THE_MACHINE, "%s is not a file", file);
+    if (status.st_size > MAX_SOURCE_BYTES)
+        return refuse(builder, THE_SOURCE, "%s is larger than %d MiB, the limit for a source file", file,
+                      MAX_SOURCE_BYTES >> 20);
+    if (!g_file_get_contents(file, text, &size, &error))
+        return refuse(builder, THE_MACHINE, "%s", error->message);
+    if (strlen(*text) != size)
+        return refuse(builder, THE_SOURCE,
+                      "%s is not plain text. If it was saved as UTF-16 (\"Unicode\"), save it as UTF-8.",
+                      file);
+    return BUILD_DONE;
+}
+
+// A #line directive names a link to the original, so that lines can be traced back to it.
+static BuildStatus copy_source(Builder *builder, const char *file, const char *name)
+{
+    g_autofree char *text = NULL;
+    BuildStatus status = read_source(builder, file, &text);
+    if (status != BUILD_DONE)
+        return status;
+    const char *code = g_str_has_prefix(text, BYTE_ORDER_MARK) ? text + strlen(BYTE_ORDER_MARK) : text;
+    g_autofree char *real = realpath(file, NULL), *link = workspace_path(builder->workspace, name),
+                    *alias = g_strconcat(link, ".source", NULL);
+    if (real == NULL || symlink(real, alias) != 0)
+        return refuse(builder, THE_MACHINE, "cannot use %s: %s", file, g_strerror(errno));
+    g_hash_table_insert(builder->texts, g_strdup(real), g_strdup(code));
+    add_rename(builder, alias, real);
+    add_rename(builder, name, real);
+    g_autoptr(GString) copy = g_string_new(NULL);
+    g_string_printf(copy, "#line 1 \"%s\"\n%s\n", alias, code);
+    return write_file(builder, name, copy);
+}
+
+static BuildStatus write_defines(Builder *builder)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    const GPtrArray *defines = builder->request->defines;
+    for (guint i = 0; defines != NULL && i < defines->len; i++) {
+        const char *define = defines->pdata[i], *equals = strchr(define, '=');
+        g_string_append_printf(text, "#define %.*s %s\n", (int)strcspn(define, "="), define,
+                               equals != NULL ? equals + 1 : "1");
+    }
+    return write_file(builder, DEFINES_FILE, text);
+}
+
+// A tool that is killed, that crashes or that finds the disk full gives no verdict on the source.
+static BuildStatus judge_failure(Builder *builder, int status)
+{
+    const char *messages = builder->messages->str;
+    if (!WIFEXITED(status) || WEXITSTATUS(status) == COMPILER_CANNOT_START ||
+        g_regex_match_simple("No space left on device|nvcc fatal", messages, G_REGEX_RAW, 0))
+        return BUILD_IMPOSSIBLE;
+    builder->is_about_source = true;
+    return g_regex_match_simple("died due to signal|internal compiler error", messages, G_REGEX_RAW, 0)
+               ? BUILD_IMPOSSIBLE
+               : BUILD_REJECTED;
+}
+
+static BuildStatus run_tool(Builder *builder, GPtrArray *argv)
+{
+    g_ptr_array_add(argv, NULL);
+    g_autoptr(GError) error = NULL;
+    GPid process = workspace_start(
+        builder->workspace,
+        (Command){(const char *const *)argv->pdata, .in_folder = true, .output = LOG_FILE}, &error);
+    if (process == 0)
+        return refuse(builder, THE_MACHINE, "%s. Run `make` to set the tools up again.", error->message);
+    int status = workspace_wait(builder->workspace, process, COMPILE_SECONDS);
+    g_autofree char *path = workspace_path(builder->workspace, LOG_FILE), *log = NULL;
+    if (g_file_get_contents(path, &log, NULL, NULL))
+        g_string_append_len(builder->messages, log, (gssize)strnlen(log, MAX_MESSAGE_BYTES));
+    if (status == TIMED_OUT)
+        return refuse(builder, THE_SOURCE, "the compiler did not finish within %d seconds", COMPILE_SECONDS);
+    return status == 0 ? BUILD_DONE : judge_failure(builder, status);
+}
+
+G_GNUC_PRINTF(2, 3) static void add_argument(GPtrArray *argv, const char *format, ...)
+{
+    g_ptr_array_add(argv, TEXT_FORMAT(format));
+}
+
+static GPtrArray *new_command(const char *const *arguments)
+{
+    GPtrArray *argv = g_ptr_array_new_with_free_func(g_free);
+    for (; *arguments != NULL; arguments++)
+        g_ptr_array_add(argv, g_strdup(*arguments));
+    return argv;
+}
+
+static void add_include_folders(GPtrArray *argv, const BuildRequest *request)
+{
+    for (guint i = 0; i < request->include_folders->len; i++)
+        add_argument(argv, "-Istreamlab-include-%u", i);
+}
+
+static GPtrArray *compile_command(const BuildRequest *request, guint index, const char *name)
+{
+    g_autofree char *compiler = kit_library_path("compiler", NULL);
+    GPtrArray *argv = new_command((const char *[]){compiler, name, NULL});
+    if (request->architecture != NULL)
+        add_argument(argv, "-arch=compute_%s", request->architecture);
+    if (request->standard != NULL && !g_str_has_suffix(name, ".c"))
+        add_argument(argv, "-std=%s", request->standard);
+    if (request->per_thread_stream)
+        add_argument(argv, "--default-stream=per-thread");
+    if (request->no_fused_multiply_add)
+        add_argument(argv, "-fmad=false");
+    if (request->defines != NULL && request->defines->len > 0)
+        add_argument(argv, "-Xcompiler=-imacros," DEFINES_FILE);
+    if (request->purpose == BUILD_PROGRAM)
+        add_argument(argv, "-Xcompiler=-iquote,streamlab-beside-%u", index);
+    add_include_folders(argv, request);
+    return argv;
+}
+
+// nvcc goes by the extension, and knows only these.
+static const char *extension_for(const BuildRequest *request, const char *file)
+{
+    static const char *const extensions[] = {".c", ".cc", ".cpp", ".cxx"};
+    for (size_t i = 0; i < G_N_ELEMENTS(extensions) && request->purpose == BUILD_PROGRAM; i++)
+        if (g_str_has_suffix(file, extensions[i]))
+            return extensions[i];
+    return ".cu";
+}
+
+static BuildStatus compile(Builder *builder, guint index)
+{
+    const char *file = builder->request->files->pdata[index];
+    g_autofree char *name = g_strdup_printf(SOURCE_STEM "%u%s", index, extension_for(builder->request, file));
+    g_autofree char *folder = g_path_get_dirname(file),
+                    *beside = g_strdup_printf("streamlab-beside-%u", index);
+    g_autoptr(GPtrArray) argv = compile_command(builder->request, index, name);
+    BuildStatus status = copy_source(builder, file, name);
+    if (status == BUILD_DONE && builder->request->purpose == BUILD_PROGRAM)
+        status = link_folder(builder, folder, beside);
+    return status == BUILD_DONE ? run_tool(builder, argv) : status;
+}
+
+// Neither the CUDA runtime nor ThreadSanitizer's is linked: the runner supplies both.
+static BuildStatus run_linker(Builder *builder, bool with_gold)
+{
+    g_autoptr(GPtrArray) argv = new_command(
+        (const char *[]){TOOL_HOST_CXX, "-shared", "-pthread", "-Wl,-Bsymbolic", "-o", PROGRAM_FILE, NULL});
+    if (with_gold) {
+        add_argument(argv, "-fuse-ld=gold");
+        add_argument(argv, "-Wl,--no-mmap-output-file"); // the sandbox has no fallocate
+    }
+    for (guint i = 0; i < builder->request->files->len; i++)
+        add_argument(argv, SOURCE_STEM "%u.o", i);
+    return run_tool(builder, argv);
+}
+
+// gold takes a third of the usual linker's time. But not every machine has it, so only its silent success
+// counts.
+static BuildStatus link_program(Builder *builder)
+{
+    g_autoptr(GString) messages = g_string_new(NULL);
+    Builder trial = {builder->workspace, builder->request, messages};
+    if (run_linker(&trial, true) == BUILD_DONE && messages->len == 0)
+        return BUILD_DONE;
+    return run_linker(builder, false);
+}
+
+// A main of the student's own is set aside.
+static BuildStatus build_timing(Builder *builder)
+{
+    const GPtrArray *files = builder->request->files;
+    g_autoptr(GString) whole =
+        g_string_new("#define main students_main\n#include \"" SOURCE_STEM "0.cu\"\n#undef main\n#include "
+                     "\"" SOURCE_STEM "1.cu\"\n");
+    BuildStatus status = write_file(builder, "timing.cu", whole);
+    for (guint i = 0; i < files->len && status == BUILD_DONE; i++) {
+        g_autofree char *name = g_strdup_printf(SOURCE_STEM "%u.cu", i);
+        status = copy_source(builder, files->pdata[i], name);
+    }
+    g_autoptr(GPtrArray) argv =
+        new_command((const char *[]){TOOL_NVCC, "-ccbin", TOOL_HOST_CXX, "timing.cu", "-O2", "-arch=native",
+                                     "-o", PROGRAM_FILE, "-Wno-deprecated-gpu-targets", NULL});
+    add_argument(argv, "-std=%s", builder->request->standard);
+    add_include_folders(argv, builder->request);
+    return status == BUILD_DONE ? run_tool(builder, argv) : status;
+}
+
+static BuildStatus build_all(Builder *builder)
+{
+    const BuildRequest *request = builder->request;
+    BuildStatus status = write_defines(builder);
+    for (guint i = 0; i < request->include_folders->len && status == BUILD_DONE; i++) {
+        g_autofree char *name = g_strdup_printf("streamlab-include-%u", i);
+        status = link_folder(builder, request->include_folders->pdata[i], name);
+    }
+    if (request->purpose == BUILD_LAB_TIMING)
+        return status == BUILD_DONE ? build_timing(builder) : status;
+    for (guint i = 0; i < request->files->len && status == BUILD_DONE; i++)
+        status = compile(builder, i);
+    return status == BUILD_DONE ? link_program(builder) : status;
+}
+
+Build build_program(Workspace *workspace, const BuildRequest *request)
+{
+    g_autoptr(GString) messages = g_string_new(NULL);
+    g_autoptr(GPtrArray) renames = g_ptr_array_new_with_free_func(g_free);
+    Builder builder = {workspace, request, messages, renames,
+                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+    BuildStatus status = build_all(&builder);
+    for (guint i = 0; i < renames->len; i += 2)
+        text_replace(messages, renames->pdata[i], renames->pdata[i + 1]);
+    return (Build){status, g_strchomp(text_printable(messages->str, (gssize)messages->len)), builder.texts,
+                   builder.is_about_source};
+}

@@ -1,0 +1,21 @@
+// What `streamlab`, the compiler and the runner agree on, besides their options and the trace's records.
+#pragma once
+
+// In the folder that they share.
+#define SOURCE_STEM "streamlab-source-"  // then a number and an extension
+#define DEVICE_CODE_FILE "device.fatbin" // appears whole, while the host's code is still being compiled
+#define PROGRAM_FILE "program.so"
+#define TRACE_FILE "trace"
+
+// An operation to hold back: its exercise (0 outside a lab) and OpKind; which of those from its line, or 0
+// for all; the SiteRole and the line, or 0 for none; and then the file.
+#define HOLD_FORMAT "%u:%u:%u:%u:%u:"
+
+enum { READY_FD = 3 }; // the runner gets a byte here once the program is compiled
+
+// Exit statuses that say nothing about the program.
+enum {
+    COMPILER_CANNOT_START = 69,
+    RUNNER_LOST_TRACE = 71, // the disk is full, or the program closed our file
+    RUNNER_TRACE_TOO_LARGE = 72,
+};
