@@ -2,8 +2,8 @@
 #include "cli/commands.h"
 
 #include "cli/provoke.h"
-#include "judge/analysis/analysis.h"
-#include "judge/analysis/overlap.h"
+#include "judge/explain/analysis.h"
+#include "judge/explain/overlap.h"
 
 #include <string.h>
 

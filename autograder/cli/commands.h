@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
-#include "judge/analysis/words.h"
+#include "judge/explain/words.h"
 #include "judge/result.h"
 
 // Each fills in the result, whatever happens.

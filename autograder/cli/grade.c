@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "cli/labs.h"
 #include "cli/provoke.h"
-#include "judge/analysis/analysis.h"
+#include "judge/explain/analysis.h"
 
 #include <string.h>
 

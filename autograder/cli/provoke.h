@@ -2,7 +2,7 @@
 // each finding. Nothing here changes a score or an exit status.
 #pragma once
 
-#include "judge/analysis/suspects.h"
+#include "judge/explain/suspects.h"
 #include "judge/result.h"
 #include "judge/rubric/marking.h"
 #include "sandbox/run.h"

@@ -2,7 +2,7 @@
 // links: base order trace judge judge/* report fuzz/support
 #include "fuzz/support/traces.h"
 
-#include "judge/analysis/analysis.h"
+#include "judge/explain/analysis.h"
 #include "judge/rubric/marking.h"
 
 #include <glob.h>

@@ -1,10 +1,10 @@
 // Any bytes as a trace, through every stage that follows the reader under `streamlab check`.
-// links: base order trace judge judge/analysis judge/timeline report fuzz/support
+// links: base order trace judge judge/analysis judge/explain judge/timeline report fuzz/support
 #include "fuzz/support/traces.h"
 
-#include "judge/analysis/analysis.h"
-#include "judge/analysis/overlap.h"
-#include "judge/analysis/suspects.h"
+#include "judge/explain/analysis.h"
+#include "judge/explain/overlap.h"
+#include "judge/explain/suspects.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,7 +1,7 @@
 // The examples in docs/findings.md are programs: each wrong one gets its finding, and each right one none.
 #include "tests/kit.h"
 
-#include "judge/analysis/findings.h"
+#include "judge/explain/findings.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 // The lectures and handouts that `make slides` builds, and the examples that they quote.
 #include "tests/kit.h"
 
-#include "judge/analysis/findings.h"
+#include "judge/explain/findings.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 // The trace reader trusts nothing, and whatever it accepts the analysis can take.
 #include "tests/kit.h"
 
-#include "judge/analysis/analysis.h"
-#include "judge/analysis/overlap.h"
+#include "judge/explain/analysis.h"
+#include "judge/explain/overlap.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

@@ -1,14 +1,15 @@
 // The trace format: what a program asked of CUDA, as plain data.
 //
 // A trace is a sequence of Records, each followed by its payload padded to 8 bytes. It lives only as long
-// as one verdict, so it has no version. Strings, sites, streams, events, buffers, threads and operations
-// are numbered from 1 in the order of the records that introduce them; 0 means none.
+// as one verdict, so it has no version. Strings, sites, callers, streams, events, buffers, threads and
+// operations are numbered from 1 in the order of the records that introduce them; 0 means none.
 #pragma once
 
 #include "base/ranges.h"
 
 typedef uint32_t StringId;
 typedef uint32_t SiteId;
+typedef uint32_t CallerId;
 typedef uint32_t StreamId;
 typedef uint32_t EventId;
 typedef uint32_t BufferId;
@@ -25,6 +26,7 @@ enum {
 typedef enum {
     RECORD_STRING, // payload: the text
     RECORD_SITE,
+    RECORD_CALLER,  // site: a line that called one of the user's functions; a link in a chain of calls
     RECORD_BACKEND, // name: the device; payload: why the GPU was passed over, if it was
     RECORD_THREAD,  // a host thread starts, or the body of a callback
     RECORD_THREAD_END,
@@ -149,6 +151,9 @@ typedef struct {
             uint32_t role; // SiteRole
         } place;
         struct {
+            CallerId outer; // the call of the function that this one is in, or 0
+        } caller;
+        struct {
             uint32_t is_gpu;
         } backend;
         struct {
@@ -183,7 +188,7 @@ typedef struct {
             EventId event;
             OpId graph_launch;        // for a node of a graph: the marker that starts this launch
             uint32_t barrier_devices; // bit mask, for cudaMemcpyPeer
-            SiteId caller;            // the line that called the function which this call is in
+            CallerId caller;          // the call of the function that this operation is issued in, or 0
         } op;
         struct {
             uint32_t target; // WaitTarget

@@ -33,6 +33,11 @@ const Record *trace_last(const Trace *trace, RecordKind kind)
     return trace_get(trace, kind, trace_count(trace, kind));
 }
 
+SiteId trace_caller_site(const Trace *trace, CallerId caller)
+{
+    return caller == 0 ? 0 : trace_get(trace, RECORD_CALLER, caller)->site;
+}
+
 const char *record_text(const Record *record)
 {
     return record == NULL || record->payload_bytes == 0 ? "" : record_payload(record);
@@ -82,7 +87,7 @@ static bool is_valid_op(const Trace *trace, const Record *record)
     return record->op.kind < OP_KIND_COUNT && known(trace, RECORD_STREAM, record->op.stream) &&
            (needs_event ? known(trace, RECORD_EVENT, record->op.event) : record->op.event == 0) &&
            known_or_none(trace, RECORD_OP, record->op.graph_launch) &&
-           known_or_none(trace, RECORD_SITE, record->op.caller);
+           known_or_none(trace, RECORD_CALLER, record->op.caller);
 }
 
 static bool is_valid_wait(const Trace *trace, const Record *record)
@@ -116,6 +121,7 @@ static bool is_valid(const Trace *trace, const Record *record)
     case RECORD_STRING:
     case RECORD_BACKEND: return holds_text(record);
     case RECORD_SITE: return record->place.role < SITE_ROLE_COUNT;
+    case RECORD_CALLER: return record->site != 0 && known_or_none(trace, RECORD_CALLER, record->caller.outer);
     case RECORD_THREAD: return is_valid_thread(trace, record);
     case RECORD_STREAM: return record->stream.type < STREAM_TYPE_COUNT && record->stream.device < MAX_DEVICES;
     case RECORD_STREAM_END: return known(trace, RECORD_STREAM, record->stream_end.stream);

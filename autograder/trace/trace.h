@@ -37,6 +37,7 @@ uint32_t trace_count(const Trace *trace, RecordKind kind);
 const Record *trace_get(const Trace *trace, RecordKind kind, uint32_t id);
 const Record *trace_last(const Trace *trace, RecordKind kind);
 
+SiteId trace_caller_site(const Trace *trace, CallerId caller);    // 0 for 0
 const char *trace_name(const Trace *trace, const Record *record); // "" if it has none
 
 const char *record_text(const Record *record);

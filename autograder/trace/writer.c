@@ -27,6 +27,7 @@ static atomic_bool has_stopped; // from then on nothing is held back
 static GMutex tables_lock;
 static GHashTable *strings; // text -> StringId
 static GHashTable *sites;   // file, line and role in one integer -> SiteId
+static GHashTable *callers; // site and outer caller in one integer -> CallerId
 
 // A signal handler takes the lock over from the code that it interrupts.
 static void lock(void)
@@ -96,6 +97,7 @@ void trace_writer_open(int fd, void (*on_error)(int error))
     fail = on_error;
     strings = g_hash_table_new(g_str_hash, g_str_equal);
     sites = g_hash_table_new(NULL, NULL);
+    callers = g_hash_table_new(NULL, NULL);
     pthread_atfork(before_fork, unlock, unlock);
 }
 
@@ -147,16 +149,29 @@ StringId trace_string(const char *text)
     return id;
 }
 
+// The id of `record`, which is written only the first time that its key is seen.
+static uint32_t introduce_once(GHashTable *ids, gsize key, Record record)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&tables_lock);
+    uint32_t id = GPOINTER_TO_UINT(g_hash_table_lookup(ids, GSIZE_TO_POINTER(key)));
+    if (id == 0) {
+        id = g_hash_table_size(ids) + 1;
+        g_hash_table_insert(ids, GSIZE_TO_POINTER(key), GUINT_TO_POINTER(id));
+        trace_write(&record, NULL);
+    }
+    return id;
+}
+
 SiteId trace_site(const char *file, uint32_t line, SiteRole role)
 {
     StringId name = trace_string(file);
-    gpointer key = GSIZE_TO_POINTER((gsize)role << 60 | (gsize)name << 32 | line);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&tables_lock);
-    SiteId id = GPOINTER_TO_UINT(g_hash_table_lookup(sites, key));
-    if (id == 0) {
-        id = g_hash_table_size(sites) + 1;
-        g_hash_table_insert(sites, key, GUINT_TO_POINTER(id));
-        trace_write(&(Record){RECORD_SITE, .name = name, .place = {line, role}}, NULL);
-    }
-    return id;
+    return introduce_once(sites, (gsize)role << 60 | (gsize)name << 32 | line,
+                          (Record){RECORD_SITE, .name = name, .place = {line, role}});
+}
+
+// GLib hashes only the low half of a key, so the site is mixed into it.
+CallerId trace_caller(SiteId site, CallerId outer)
+{
+    return introduce_once(callers, (gsize)site << 32 | (outer ^ site * 0x9E3779B1U),
+                          (Record){RECORD_CALLER, .site = site, .caller.outer = outer});
 }

@@ -21,6 +21,7 @@ void trace_write_access(OpId op, SiteId site, const RangeSet *bytes, AccessMode 
 void trace_batch_add(GByteArray *batch, const Record *record, const void *payload);
 void trace_batch_write(GByteArray *batch);
 
-// These introduce their string or site on first use.
+// These introduce their string, site or caller on first use.
 StringId trace_string(const char *text);
 SiteId trace_site(const char *file, uint32_t line, SiteRole role);
+CallerId trace_caller(SiteId site, CallerId outer);

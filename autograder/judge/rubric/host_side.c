@@ -1,6 +1,6 @@
 #include "judge/rubric/host_side.h"
 
-#include "judge/analysis/overlap.h"
+#include "judge/explain/overlap.h"
 #include "judge/rubric/scene.h"
 
 // The kind of memory that a copy reads or writes. What CUDA does not know is ordinary host memory.

@@ -1,7 +1,7 @@
 // Loads a lab's marking scheme, and marks an exercise by it.
 #pragma once
 
-#include "judge/analysis/words.h"
+#include "judge/explain/words.h"
 #include "judge/result.h"
 #include "judge/rubric/rubric.h"
 

@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "judge/analysis/conflicts.h"
-#include "judge/analysis/overlap.h"
+#include "judge/explain/overlap.h"
 
 #include <math.h>
 

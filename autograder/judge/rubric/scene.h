@@ -2,7 +2,7 @@
 #pragma once
 
 #include "judge/analysis/model.h"
-#include "judge/analysis/words.h"
+#include "judge/explain/words.h"
 #include "judge/rubric/rubric.h"
 
 typedef struct {

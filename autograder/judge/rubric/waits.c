@@ -2,7 +2,7 @@
 #include "judge/rubric/scene.h"
 
 #include "base/text.h"
-#include "judge/analysis/overlap.h"
+#include "judge/explain/overlap.h"
 
 static NodeId node_of(OpId op)
 {

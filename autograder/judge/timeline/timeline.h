@@ -1,7 +1,7 @@
 // What ran when, and what waited for what: plain data, already in words, that the reports draw.
 #pragma once
 
-#include "judge/analysis/words.h"
+#include "judge/explain/words.h"
 
 enum { TIMELINE_MAX_OPS = 50000, ON_HOST = -1 };
 

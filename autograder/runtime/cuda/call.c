@@ -60,7 +60,7 @@ ApiScope api_enter(const char *call, const void *caller)
         stop_program(STOP_LIMIT, 0, "%s is called from a process or thread that the kit cannot watch", call);
     api.call = call;
     api.site = sites_innermost(host_self, api.per_thread_caller != NULL ? api.per_thread_caller : caller);
-    api.caller = sites_caller_of(host_self, api.site);
+    api.caller = sites_callers(host_self, api.site);
     runtime_lock();
     if (runtime.grading && scope.resume != NULL)
         runtime_record((Record){RECORD_CALL, .site = api.site, .name = trace_string(call)}, NULL);

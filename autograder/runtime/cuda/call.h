@@ -17,7 +17,7 @@ typedef struct {
     cudaError_t last_error;
     const char *call;
     SiteId site;
-    SiteId caller;                 // of the function that makes the call, or 0
+    CallerId caller;               // of the function that makes the call, or 0
     const void *per_thread_caller; // set when the call came in under its _ptsz or _ptds name
     const char *next_name;         // what to call the next buffer or stream, if not what the source does
 } ApiState;

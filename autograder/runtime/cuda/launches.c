@@ -3,6 +3,7 @@
 
 #include "runtime/cuda/devices.h"
 #include "runtime/cuda/handles.h"
+#include "runtime/host/sites.h"
 #include "runtime/state/memory.h"
 #include "runtime/state/modules.h"
 #include "runtime/state/profile.h"
@@ -18,7 +19,7 @@ typedef struct {
     size_t shared_bytes;
     cudaStream_t stream;
     const void *caller;
-    SiteId outer_line; // the stub that makes the launch is no place of the user's, so this is noted before
+    CallerId callers; // noted now, since the launch itself is made in a stub of nvcc's
 } Configuration;
 
 static _Thread_local Configuration configurations[MAX_NESTED_LAUNCHES];
@@ -27,9 +28,9 @@ static _Thread_local const Configuration *popped;
 
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream)
 {
-    SiteId outer_line = host_self == NULL ? 0 : host_self->context;
+    CallerId callers = host_self == NULL ? 0 : sites_callers(host_self, 0);
     configurations[pushed++ % MAX_NESTED_LAUNCHES] =
-        (Configuration){grid, block, shared_bytes, stream, __builtin_return_address(0), outer_line};
+        (Configuration){grid, block, shared_bytes, stream, __builtin_return_address(0), callers};
     return 0;
 }
 
@@ -150,7 +151,7 @@ cudaError_t cudaLaunchKernel(const void *function, dim3 grid, dim3 block, void *
         api.per_thread_caller = caller;
     API_CALL_AS("the launch", caller != NULL ? caller : __builtin_return_address(0));
     if (chevrons != NULL)
-        api.caller = chevrons->outer_line;
+        api.caller = chevrons->callers;
     return launch(function, grid, block, arguments, shared_bytes, stream, NULL);
 }
 

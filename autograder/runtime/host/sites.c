@@ -142,10 +142,32 @@ SiteId sites_innermost(HostThread *thread, const void *return_address)
     return site_is_line(site) ? site : thread->context;
 }
 
-SiteId sites_caller_of(const HostThread *thread, SiteId innermost)
+// The innermost line of the user's that had made a call when the stack was `depth` frames deep.
+static SiteId context_at(const HostThread *thread, uint32_t depth)
 {
-    SiteId caller = thread->context;
-    for (uint32_t depth = MIN(thread->depth, MAX_FRAMES); caller == innermost && depth > 0; depth--)
-        caller = thread->frames[depth - 1].outer_context;
-    return caller == innermost ? 0 : caller;
+    return depth < MIN(thread->depth, MAX_FRAMES) ? thread->frames[depth].outer_context : thread->context;
+}
+
+// Frames of headers' functions repeat the line that called into them, and add nothing to the chain. Each
+// frame keeps its part, so a call costs only the frames that are new since the last one.
+CallerId sites_callers(HostThread *thread, SiteId innermost)
+{
+    INSIDE_KIT;
+    uint32_t frames = MIN(thread->depth, MAX_FRAMES), last = frames;
+    while (last > 0 && context_at(thread, last) == innermost)
+        last--;
+    if (context_at(thread, last) == innermost)
+        return 0;
+    uint32_t first = last + 1;
+    while (first > 0 && (first > frames || thread->frames[first - 1].outer_callers == 0))
+        first--;
+    CallerId chain = first == 0 ? 0 : thread->frames[first - 1].outer_callers;
+    for (uint32_t depth = first; depth <= last; depth++) {
+        SiteId site = context_at(thread, depth);
+        if (site != 0 && (depth == 0 || site != context_at(thread, depth - 1)))
+            chain = trace_caller(site, chain);
+        if (depth < frames)
+            thread->frames[depth].outer_callers = chain;
+    }
+    return chain;
 }

@@ -36,8 +36,8 @@ static inline bool site_is_line(SiteId site)
 // The innermost line of the user's that led to that call.
 SiteId sites_innermost(HostThread *thread, const void *return_address);
 
-// The line that called the function which that innermost line is in, or 0.
-SiteId sites_caller_of(const HostThread *thread, SiteId innermost);
+// The chain of the user's lines that led to the function which that innermost line is in, or 0.
+CallerId sites_callers(HostThread *thread, SiteId innermost);
 
 // The innermost line from wherever the thread is now, by unwinding its stack.
 SiteId sites_here(HostThread *thread);

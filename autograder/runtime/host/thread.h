@@ -31,7 +31,8 @@ typedef struct {
 typedef struct {
     uintptr_t top; // its locals lie below this
     SiteId outer_context;
-    uint32_t shares; // the thread's count when the function began
+    uint32_t shares;        // the thread's count when the function began
+    CallerId outer_callers; // the chain that ends at `outer_context`, or 0 until it is needed
 } Frame;
 
 typedef struct {

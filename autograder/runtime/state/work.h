@@ -85,7 +85,7 @@ static inline void rows_copy(Rows to, Rows from)
 typedef struct {
     OpKind kind;
     SiteId site;
-    SiteId caller; // the line that called the function which `site` is in
+    CallerId caller; // the call of the function that `site` is in
     const char *name;
     int device;
     union {

@@ -1,7 +1,7 @@
-#include "judge/analysis/words.h"
+#include "judge/explain/words.h"
 
 #include "base/text.h"
-#include "judge/analysis/identifiers.h"
+#include "judge/explain/identifiers.h"
 
 #include <inttypes.h>
 

@@ -2,9 +2,9 @@
 // The strings that come back live as long as the Words.
 #pragma once
 
-#include "judge/analysis/findings.h"
 #include "judge/analysis/replay.h"
-#include "judge/analysis/sources.h"
+#include "judge/explain/findings.h"
+#include "judge/explain/sources.h"
 
 typedef struct {
     const Replay *replay;

@@ -1,7 +1,7 @@
-#include "judge/analysis/analysis.h"
+#include "judge/explain/analysis.h"
 
-#include "judge/analysis/hazards.h"
-#include "judge/analysis/misuse.h"
+#include "judge/explain/hazards.h"
+#include "judge/explain/misuse.h"
 
 // A call that failed often causes the races after it, so it goes first.
 static int rank(const Finding *finding)

@@ -1,5 +1,5 @@
 // Tells a path in the order graph as a chain of source lines.
-#include "judge/analysis/overlap.h"
+#include "judge/explain/overlap.h"
 
 bool overlap_is_possible(const Replay *replay, NodeId a, NodeId b)
 {

@@ -1,4 +1,4 @@
-#include "judge/analysis/causes.h"
+#include "judge/explain/causes.h"
 
 #include "judge/analysis/conflicts.h"
 
@@ -327,7 +327,8 @@ Cause cause_of(Words *words, FindingKind kind, Hazard hazard)
     const Record *first_place = trace_get(replay->trace, RECORD_SITE, first_site),
                  *second_place = trace_get(replay->trace, RECORD_SITE, second_site);
     c.wraps_round = c.first_op != NULL && c.second_op != NULL &&
-                    c.first_op->op.caller == c.second_op->op.caller &&
+                    trace_caller_site(replay->trace, c.first_op->op.caller) ==
+                        trace_caller_site(replay->trace, c.second_op->op.caller) &&
                     c.first_op->op.graph_launch + c.second_op->op.graph_launch == 0 && first_place != NULL &&
                     second_place != NULL && second_place->place.line <= first_place->place.line &&
                     c.first_op->thread == c.second_op->thread;

@@ -1,7 +1,7 @@
-#include "judge/analysis/hazards.h"
+#include "judge/explain/hazards.h"
 
-#include "judge/analysis/causes.h"
 #include "judge/analysis/conflicts.h"
+#include "judge/explain/causes.h"
 
 #include <string.h>
 
@@ -199,14 +199,17 @@ static void mention_callers(Words *words, Finding *finding, Hazard hazard)
 {
     const Record *first = replay_op(words->replay, replay_op_of(words->replay, hazard.first->node));
     const Record *second = replay_op(words->replay, replay_op_of(words->replay, hazard.second->node));
-    if (first == NULL || second == NULL || first->op.caller == second->op.caller)
+    const Trace *trace = words->replay->trace;
+    if (first == NULL || second == NULL ||
+        trace_caller_site(trace, first->op.caller) == trace_caller_site(trace, second->op.caller))
         return;
     for (const Record *op = first; op != NULL; op = op == first ? second : NULL) {
-        if (op->op.caller == 0 || words_is_callers(words, hazard.second->node, op->op.caller))
+        SiteId caller = trace_caller_site(trace, op->op.caller);
+        if (caller == 0 || words_is_callers(words, hazard.second->node, caller))
             continue;
-        words_locate(words, finding, hazard.second->node, op->op.caller, NULL);
+        words_locate(words, finding, hazard.second->node, caller, NULL);
         finding_note(finding, "the %s is reached from %s", op == first ? "first" : "second",
-                     words_line(words, op->op.caller));
+                     words_line(words, caller));
     }
 }
 

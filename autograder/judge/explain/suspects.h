@@ -1,7 +1,7 @@
 // Which operations to hold back in a rerun, so that a race does its damage.
 #pragma once
 
-#include "judge/analysis/words.h"
+#include "judge/explain/words.h"
 
 typedef struct {
     char *hold; // in HOLD_FORMAT

@@ -1,7 +1,7 @@
 // Too much order: lines that keep independent work in different streams from overlapping.
 #pragma once
 
-#include "judge/analysis/words.h"
+#include "judge/explain/words.h"
 
 // Can the two run at the same time, with the waits that drivers make counted in?
 bool overlap_is_possible(const Replay *replay, NodeId a, NodeId b);

@@ -1,4 +1,4 @@
-#include "judge/analysis/findings.h"
+#include "judge/explain/findings.h"
 
 #include "base/text.h"
 

@@ -1,4 +1,4 @@
-#include "judge/analysis/suspects.h"
+#include "judge/explain/suspects.h"
 
 #include "trace/protocol.h"
 

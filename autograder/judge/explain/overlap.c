@@ -1,6 +1,6 @@
 // Tries each waiting line in turn: removes its edges, puts back what the data needs, and looks for freed
 // work.
-#include "judge/analysis/overlap.h"
+#include "judge/explain/overlap.h"
 
 #include "judge/analysis/conflicts.h"
 

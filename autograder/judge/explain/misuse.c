@@ -1,4 +1,4 @@
-#include "judge/analysis/misuse.h"
+#include "judge/explain/misuse.h"
 
 #include "base/range_map.h"
 #include "judge/analysis/conflicts.h"

@@ -1,4 +1,4 @@
-#include "judge/analysis/identifiers.h"
+#include "judge/explain/identifiers.h"
 
 #include <string.h>
 

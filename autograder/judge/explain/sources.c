@@ -1,4 +1,4 @@
-#include "judge/analysis/sources.h"
+#include "judge/explain/sources.h"
 
 #include "base/text.h"
 

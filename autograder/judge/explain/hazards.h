@@ -1,7 +1,7 @@
 // Too little order: races, uses after free, and programs that only an unpromised wait keeps safe.
 #pragma once
 
-#include "judge/analysis/words.h"
+#include "judge/explain/words.h"
 
 // Two conflicting accesses, in the order in which the program asked for them.
 typedef struct {

@@ -1,7 +1,7 @@
 // Finds the variable in which the program keeps a stream, an event or a buffer.
 #pragma once
 
-#include "judge/analysis/words.h"
+#include "judge/explain/words.h"
 
 // For the record that introduced the object: "copy", "streams[2]", or "s #3" for the third that one variable
 // held. NULL if the source does not say.

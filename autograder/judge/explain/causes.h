@@ -1,7 +1,7 @@
 // Says why nothing orders the two sides of a hazard, and what kind of repair it needs.
 #pragma once
 
-#include "judge/analysis/hazards.h"
+#include "judge/explain/hazards.h"
 
 typedef struct {
     const char *why;
