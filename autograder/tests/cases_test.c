@@ -18,19 +18,28 @@ static GArray *marked_lines(const char *source)
     return marked;
 }
 
-// The findings' exact text, if one is stored. UPDATE_REPORTS=1 rewrites the stored one.
-static char *check_text(const char *name, const Outcome *outcome)
+// A report lists each text that the order of the program's threads allows.
+static bool is_among(const char *text, const char *report)
 {
-    g_autofree char *path = g_strconcat(CASES, name, ".report", NULL), *expected = kit_read(path);
+    g_auto(GStrv) allowed = g_regex_split_simple("^or\\n", report, G_REGEX_MULTILINE, 0);
+    return g_strv_contains((const char *const *)allowed, text);
+}
+
+// The findings must have the stored text, and with no file there must be none. UPDATE_REPORTS=1 stores them.
+static char *check_text(const char *name, const char *suffix, const Outcome *outcome)
+{
+    g_autofree char *path = g_strconcat(CASES, name, suffix, NULL), *report = NULL;
     g_autoptr(GString) text = g_string_new(NULL);
     const json_t *findings = json_object_get(outcome->report, "findings");
     for (size_t i = 0; i < json_array_size(findings); i++)
         g_string_append(text, json_string_value(json_object_get(json_array_get(findings, i), "text")));
-    if (!g_file_test(path, G_FILE_TEST_EXISTS) ||
-        (g_getenv("UPDATE_REPORTS") != NULL && g_file_set_contents(path, text->str, -1, NULL)))
+    if (g_file_get_contents(path, &report, NULL, NULL) ? is_among(text->str, report) : text->len == 0)
         return NULL;
-    return strcmp(text->str, expected) == 0 ? NULL
-                                            : outcome_problem(outcome, "the report differs from %s", path);
+    if (g_getenv("UPDATE_REPORTS") != NULL &&
+        (text->len == 0 ? remove(path) == 0 : g_file_set_contents(path, text->str, -1, NULL)))
+        return NULL;
+    return outcome_problem(
+        outcome, report == NULL ? "there are findings, but no %s" : "the findings differ from %s", path);
 }
 
 static char *check_mistake(char **row, char **kinds)
@@ -43,9 +52,9 @@ static char *check_mistake(char **row, char **kinds)
         found |= outcome_has_finding(outcome, *kind, (const int *)marked->data);
     bool is_error = !g_strv_contains(
         (const char *[]){"unrecorded-event", "unpromised-wait", "lost-overlap", NULL}, kinds[0]);
-    if (!found || outcome->status != is_error)
+    if (!found || marked->len == 0 || outcome->status != is_error)
         return outcome_problem(outcome, "there must be a %s at the marked lines", row[KINDS]);
-    return check_text(row[NAME], outcome);
+    return check_text(row[NAME], ".report", outcome);
 }
 
 static char *check_twin(char **row, char **kinds)
@@ -54,7 +63,8 @@ static char *check_twin(char **row, char **kinds)
     const json_t *status = json_object_get(outcome->report, "program_status");
     bool passes = outcome->status == 0 && json_is_integer(status) && json_integer_value(status) == 0 &&
                   outcome_count(outcome, "kind", kinds[0]) == 0;
-    return passes ? NULL : outcome_problem(outcome, "the correct twin must pass");
+    return passes ? check_text(row[NAME], ".ok.report", outcome)
+                  : outcome_problem(outcome, "the correct twin must pass");
 }
 
 static char *check_pair(gconstpointer line)
@@ -72,6 +82,9 @@ START_TEST(mistakes_are_found_and_twins_pass)
     g_autoptr(GPtrArray) rows = g_ptr_array_new();
     for (guint i = 1; i < g_strv_length(lines); i++)
         g_ptr_array_add(rows, lines[i]);
+    g_autoptr(GPtrArray) mistakes = kit_glob(CASES "*.bad.cu");
+    ck_assert_msg(mistakes->len == rows->len, "expected.tsv has %u rows for %u cases", rows->len,
+                  mistakes->len);
     kit_check_all(rows, check_pair);
 }
 END_TEST

@@ -1,9 +1,9 @@
-// Writes a result to a file.
+// Writes a result to a file. It exceeds the file buffer, so every libstdc++ writes it in one call.
 #include <fstream>
 #include <stdio.h>
 #include <stdlib.h>
 
-#define N 1024
+#define N 4096
 #define BYTES (N * sizeof(int))
 
 __global__ void fill(int *p, int v) {
