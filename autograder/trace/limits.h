@@ -15,9 +15,9 @@
 #define SEARCHED_TRACE_BYTES (64 << 20) // of a run that is stopped for its length
 #define CHECK_MAX_STEPS UINT64_C(20000000000)
 #define CHECK_STEPS_PER_LAUNCH UINT64_C(400000000)
-#define CHECK_STEPS_PER_WARP UINT64_C(20000)
 
 // For any run.
-#define MAX_STREAMS 20000 // at once
+#define STEPS_PER_WARP UINT64_C(20000) // that a launch may take beyond its allowance
+#define MAX_STREAMS 20000              // at once
 #define MAX_ORDER_EDGES 50000000
 #define MAX_IDLE_SECONDS 2

@@ -215,9 +215,9 @@ cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes)
 {
     API_CALL;
     if (free_bytes != NULL)
-        *free_bytes = memory_capacity() - memory_in_use(api.device);
+        *free_bytes = runtime.policy->memory_bytes - memory_in_use(api.device);
     if (total_bytes != NULL)
-        *total_bytes = memory_capacity();
+        *total_bytes = runtime.policy->memory_bytes;
     return cudaSuccess;
 }
 

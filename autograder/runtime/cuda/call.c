@@ -62,7 +62,7 @@ ApiScope api_enter(const char *call, const void *caller)
     api.site = sites_innermost(host_self, api.per_thread_caller != NULL ? api.per_thread_caller : caller);
     api.caller = sites_callers(host_self, api.site);
     runtime_lock();
-    if (runtime.grading && scope.resume != NULL)
+    if (runtime.policy->records_calls && scope.resume != NULL)
         runtime_record((Record){RECORD_CALL, .site = api.site, .name = trace_string(call)}, NULL);
     if (host_self->is_callback)
         scope.refusal =

@@ -64,7 +64,7 @@ static cudaError_t create_stream(cudaStream_t *handle, unsigned flags, int prior
     REQUIRE_POINTER(handle);
     REQUIRE(flags <= cudaStreamNonBlocking, cudaErrorInvalidValue, "%u is not a stream flag", flags);
     if (++created_streams > MAX_STREAMS)
-        stop_program(runtime.grading ? STOP_FAULT : STOP_LIMIT, api.site,
+        stop_program(runtime.policy->when_past_limit, api.site,
                      "the program has more than %d streams at once: destroy those that are done",
                      MAX_STREAMS);
     Stream *stream = new_stream(flags == cudaStreamNonBlocking ? STREAM_NON_BLOCKING : STREAM_BLOCKING,

@@ -10,11 +10,6 @@
 
 #include <string.h>
 
-static int fresh_byte(void)
-{
-    return runtime.grading ? POISON_BYTE : 0;
-}
-
 static bool register_memory(Allocation *allocation, size_t size)
 {
     CUdeviceptr address = 0;
@@ -34,7 +29,7 @@ static bool allocate_on_host(Allocation *allocation, size_t size)
     if (driver.cuMemHostAlloc(&mapping, size + 2 * GUARD_BYTES,
                               CU_MEMHOSTALLOC_DEVICEMAP | CU_MEMHOSTALLOC_PORTABLE) != CUDA_SUCCESS)
         return false;
-    allocation->bytes = memset((uint8_t *)mapping + GUARD_BYTES, fresh_byte(), size);
+    allocation->bytes = memset((uint8_t *)mapping + GUARD_BYTES, runtime.policy->fresh_byte, size);
     allocation->range = (Range){(uintptr_t)allocation->bytes, (uintptr_t)allocation->bytes + size};
     return true;
 }
@@ -46,7 +41,7 @@ static bool allocate_on_card(Allocation *allocation, size_t size)
     if (driver.cuMemAlloc(&mapping, size + 2 * GUARD_BYTES) != CUDA_SUCCESS)
         return false;
     allocation->range = (Range){mapping + GUARD_BYTES, mapping + GUARD_BYTES + size};
-    flights_check(driver.cuMemsetD8Async(allocation->range.start, fresh_byte(), size, NULL));
+    flights_check(driver.cuMemsetD8Async(allocation->range.start, runtime.policy->fresh_byte, size, NULL));
     flights_check(driver.cuStreamSynchronize(NULL));
     return (allocation->bytes = storage_new(size)) != NULL;
 }

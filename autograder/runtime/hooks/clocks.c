@@ -9,7 +9,7 @@
 static void note_clock(void)
 {
     HostThread *thread = host_active;
-    if (thread == NULL || runtime.grading || !thread->has_waited)
+    if (thread == NULL || !runtime.policy->records_clock_reads || !thread->has_waited)
         return;
     INSIDE_KIT;
     thread->has_waited = false;

@@ -14,7 +14,8 @@ void exit_finish_work(void)
 {
     if (stop_is_forked())
         return;
-    if (runtime.grading && host_active != NULL) // from the exit handlers, which libc can run behind our back
+    if (runtime.policy->must_return &&
+        host_active != NULL) // from the exit handlers, which libc can run behind our back
         stop_program(STOP_FAULT, sites_here(host_self), "it ended the process instead of returning");
     INSIDE_KIT;
     runtime_lock();
@@ -27,7 +28,7 @@ void exit_finish_work(void)
 // In a lab, leaving is a fault: the caller never gets its results.
 static void refuse_exit(int status)
 {
-    if (runtime.grading && host_active != NULL && !stop_is_forked())
+    if (runtime.policy->must_return && host_active != NULL && !stop_is_forked())
         stop_program(STOP_FAULT, sites_here(host_self), "it called exit(%d) instead of returning", status);
 }
 

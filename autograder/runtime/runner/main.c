@@ -99,8 +99,9 @@ G_GNUC_NORETURN static void explain_load_failure(const char *message)
 static void *load_program(void)
 {
     g_autofree char *path = g_build_filename(folder, PROGRAM_FILE, NULL);
-    if (!sites_open(path))
-        stop_program(STOP_LIMIT, 0, "cannot start " TOOL_ADDR2LINE);
+    const char *problem = sites_open(path);
+    if (problem != NULL)
+        stop_program(STOP_LIMIT, 0, "the program's lines cannot be read: %s", problem);
     size_t first_module = modules_count();
     host_active = host_self;
     void *program = dlopen(path, RTLD_NOW);
@@ -127,11 +128,12 @@ int main(int argc, char **argv)
     assembler_init(folder);
     stop_init();
     const Backend *backend = holds_init(holds, choose_backend());
-    runtime_init(backend, device_count != 0 ? device_count : backend->device_count, scenarios != NULL);
+    runtime_init(backend, device_count != 0 ? device_count : backend->device_count,
+                 scenarios != NULL ? &GRADING : &CHECKING);
     runtime.measuring = measure && backend->is_gpu;
     atexit(exit_finish_work); // after the program's own handlers, and before the driver's
 
-    if (runtime.grading) {
+    if (scenarios != NULL) {
         setvbuf(stdout, NULL, _IOLBF, 0);
         lab_load(scenarios);
     }
@@ -141,7 +143,7 @@ int main(int argc, char **argv)
     runtime_begin_thread();
     watchdog_start();
     void *program = load_program();
-    if (runtime.grading) {
+    if (scenarios != NULL) {
         lab_run(program, first_exercise, last_exercise, seed);
         exit_finish_work();
         _exit(EXIT_SUCCESS); // the student's destructors are no part of any exercise

@@ -37,7 +37,7 @@ bool wait_for_program(const char *folder)
     const char *fat_binary = file == NULL ? NULL : g_mapped_file_get_contents(file);
     g_autofree char *ptx = fat_binary == NULL ? NULL : modules_find_ptx(fat_binary);
     if (ptx != NULL)
-        assemble_ahead(ptx, runtime.backend->architecture, runtime.grading);
+        assemble_ahead(ptx, runtime.backend->architecture, runtime.policy->has_fixed_device);
     char ready;
     bool is_ready = read(READY_FD, &ready, 1) == 1;
     close(READY_FD);

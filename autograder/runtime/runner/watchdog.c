@@ -44,7 +44,7 @@ void watchdog_reset(void)
 
 static bool is_flooding(void)
 {
-    return runtime.grading && printed_bytes() - output_start > GRADE_MAX_OUTPUT_BYTES;
+    return (uint64_t)MAX(printed_bytes() - output_start, 0) > runtime.policy->output_bytes;
 }
 
 long watchdog_check_output(void)
@@ -60,15 +60,14 @@ static bool is_running(const HostThread *thread)
     return processes_thread_state(getpid(), thread->task) != THREAD_ASLEEP;
 }
 
-// The program's threads may be waiting for one that has yet to start, for one of the kit's, or for addr2line.
-// On a loaded machine any of those can be kept waiting for seconds.
+// The program's threads may be waiting for one that has yet to start, for one of the kit's, or for a child
+// process. On a loaded machine any of those can be kept waiting for seconds.
 static bool everything_sleeps(void)
 {
     g_autoptr(GArray) processes = processes_sample(&(GPid){getpgrp()}, 1);
     for (guint i = 0; i < processes->len; i++) {
         const ProcessSample *process = &g_array_index(processes, ProcessSample, i);
-        // Outside a lab, the group also holds the rest of the user's pipeline.
-        if (process->state != THREAD_ASLEEP && (runtime.grading || process->id == getpid()))
+        if (process->state != THREAD_ASLEEP && (runtime.policy->has_own_group || process->id == getpid()))
             return false;
     }
     return true;
@@ -114,14 +113,14 @@ static Verdict judge(void)
     HostThread *thread = survey.running != NULL ? survey.running : survey.suspect;
     if (runtime.backend_busy > 0 || thread == NULL)
         return (Verdict){0};
-    if (survey.running == NULL && (runtime.grading || survey.all_waiting) && everything_sleeps())
+    if (survey.running == NULL && (runtime.policy->must_return || survey.all_waiting) && everything_sleeps())
         idle_ticks++;
-    else if (!runtime.grading)
+    else if (!runtime.policy->must_return)
         idle_ticks = 0;
 
     if (is_flooding())
         return (Verdict){thread, FLOOD};
-    if (runtime.grading && cpu_ns > GRADE_MAX_CPU_SECONDS * INT64_C(1000000000))
+    if ((uint64_t)cpu_ns > runtime.policy->cpu_ns)
         return (Verdict){
             thread, "it was stopped after " G_STRINGIFY(
                         GRADE_MAX_CPU_SECONDS) " seconds of host computation: is there an endless loop?"};
@@ -143,7 +142,7 @@ static gpointer watch(G_GNUC_UNUSED gpointer unused)
             host_threads_visit(stop_if_listed, &verdict);
             g_usleep(G_USEC_PER_SEC); // it takes the process down, unless it has just ended
         }
-        if (!runtime.grading && tick % (PROGRESS_SECONDS * TICKS_PER_SECOND) == 0)
+        if (runtime.policy->may_be_long && tick % (PROGRESS_SECONDS * TICKS_PER_SECOND) == 0)
             fprintf(stderr, "streamlab: still running after %d s; %" PRIu64 " kernels simulated\n",
                     tick / TICKS_PER_SECOND, execute_kernels_done());
     }

@@ -33,8 +33,8 @@ uint8_t *storage_new(size_t size)
     uint8_t *mapping = pages_map(size + 2 * GUARD_BYTES);
     if (mapping == NULL)
         return NULL;
-    if (runtime.grading)
-        memset(mapping + GUARD_BYTES, POISON_BYTE, size);
+    if (runtime.policy->fresh_byte != 0) // new pages are zero, and cost nothing until they are used
+        memset(mapping + GUARD_BYTES, runtime.policy->fresh_byte, size);
     return mapping + GUARD_BYTES;
 }
 
@@ -128,26 +128,27 @@ static void print(void *context, const char *text, size_t length)
     if (!run->execution.is_shadow)
         fwrite(text, 1, length, stdout);
     bytes_printed += length;
-    if (runtime.grading && bytes_printed > GRADE_MAX_OUTPUT_BYTES)
+    if (bytes_printed > runtime.policy->output_bytes)
         stop_program(STOP_FAULT, run->work->site,
                      "kernel `%s` floods the output: it was stopped after printing %d MiB", run->work->name,
-                     GRADE_MAX_OUTPUT_BYTES >> 20);
+                     (int)(runtime.policy->output_bytes >> 20));
 }
 
 static uint64_t step_allowance(const Launch *launch)
 {
-    if (runtime.grading)
-        return GRADE_MAX_STEPS - MIN(steps_spent, GRADE_MAX_STEPS - 1);
+    uint64_t most = runtime.policy->steps.most;
     double blocks = (double)launch->grid.x * launch->grid.y * launch->grid.z;
     uint32_t block_warps = (launch->block.x * launch->block.y * launch->block.z + WARP - 1) / WARP;
-    double for_launch = (double)CHECK_STEPS_PER_LAUNCH + blocks * block_warps * (double)CHECK_STEPS_PER_WARP;
-    return (uint64_t)MIN(for_launch, (double)(CHECK_MAX_STEPS - MIN(steps_spent, CHECK_MAX_STEPS - 1)));
+    double for_launch =
+        (double)runtime.policy->steps_per_launch + blocks * block_warps * (double)STEPS_PER_WARP;
+    return (uint64_t)MIN(for_launch, (double)(most - MIN(steps_spent, most - 1)));
 }
 
-// The line inside the kernel. A kernel of the kit's is right, so in a lab the fault lies with its launch.
+// The line inside the kernel. For a kernel that is known to be right, the line of its launch.
 static SiteId site_of(const KernelRun *run, PtxPlace place)
 {
-    bool in_kit = place.file == NULL || (runtime.grading && g_str_has_suffix(place.file, ".cuh"));
+    bool in_kit =
+        place.file == NULL || (runtime.policy->trusts_cuh_kernels && g_str_has_suffix(place.file, ".cuh"));
     return in_kit ? run->work->site : sites_intern(place.file, place.line, SITE_IN_PROGRAM);
 }
 
@@ -155,7 +156,7 @@ static SiteId site_of(const KernelRun *run, PtxPlace place)
 static void fail_device(const KernelRun *run, SiteId site, cudaError_t error, const char *reason)
 {
     scheduler_fail_device(error);
-    if (runtime.grading)
+    if (runtime.policy->must_return)
         stop_program(STOP_FAULT, site, "kernel `%s` %s", run->work->name, reason);
 }
 
@@ -197,13 +198,8 @@ static void report_status(const KernelRun *run, const PtxResult *result)
         stop_program(STOP_LIMIT, site, "the simulator cannot run kernel `%s`: %s", name, result->detail);
     case PTX_DEADLOCK: stop_program(STOP_FAULT, site, "kernel `%s` never finishes: %s", name, result->detail);
     case PTX_OUT_OF_STEPS:
-        stop_program(runtime.grading ? STOP_FAULT : STOP_LIMIT, site,
-                     runtime.grading ? "kernel `%s` was stopped after %" PRIu64
-                                       " million steps: is there an endless loop?"
-                                     : "kernel `%s` is past the simulator's budget, after %" PRIu64
-                                       " million steps in all: it loops without end, waits for other work, "
-                                       "or needs a smaller input",
-                     name, (steps_spent + 500000) / 1000000);
+        stop_program(runtime.policy->when_past_limit, site, runtime.policy->steps.complaint, name,
+                     (steps_spent + 500000) / 1000000);
     default:
         fail_kernel(run, result->status == PTX_BAD_ADDRESS ? FAILURE_OUT_OF_BOUNDS : FAILURE_API, site,
                     errors[result->status], "stopped: %s", result->detail);
@@ -257,11 +253,11 @@ uint64_t execute_kernel(OpId op, const Work *work, Execution execution, uint64_t
         .grid = {launch->grid.x, launch->grid.y, launch->grid.z},
         .block = {launch->block.x, launch->block.y, launch->block.z},
         .dynamic_shared_bytes = launch->shared_bytes,
-        .start_ns = runtime.grading ? 0 : execution.start_ns, // as beside a GPU
+        .start_ns = runtime.policy->has_fixed_device ? 0 : execution.start_ns, // as beside a GPU
         .max_steps = step_allowance(launch),
         .footprints_only = execution.footprints_only,
         .cache = cache,
-        .workers = runtime.grading ? 1 : execute_cores(), // a lab's launches are small
+        .workers = runtime.policy->may_be_long ? execute_cores() : 1,
         .context = &run,
         .find_region = find_region,
         .print = print,

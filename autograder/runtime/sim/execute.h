@@ -17,11 +17,9 @@ uint64_t execute_kernel(OpId op, const Work *work, Execution execution, uint64_t
 // A copy or a memset. Other work touches no memory.
 void execute_transfer(const Work *work);
 
-// Storage with guard space on both sides. Grading fills it with NaNs, so that reading it unwritten never
-// passes.
+// Storage with guard space on both sides. It holds the policy's fresh byte.
 uint8_t *storage_new(size_t size);
 void storage_free(uint8_t *bytes, size_t size);
-enum { POISON_BYTE = 0xFF };
 
 uint32_t execute_cores(void); // that this process may use
 

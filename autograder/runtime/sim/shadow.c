@@ -65,7 +65,7 @@ static gpointer serve_jobs(G_GNUC_UNUSED gpointer unused)
 {
     // On Linux this holds for one thread, and for those that it starts: the interpreter's give way to the
     // host.
-    if (!runtime.grading)
+    if (runtime.policy->may_be_long)
         setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + NICENESS);
     g_mutex_lock(&lock);
     for (;;) {

@@ -2,10 +2,8 @@
 
 #include "base/range_map.h"
 #include "runtime/host/accesses.h"
-#include "runtime/state/profile.h"
 #include "runtime/state/runtime.h"
 #include "runtime/state/stop.h"
-#include "trace/limits.h"
 #include "trace/writer.h"
 
 #define QUARANTINE_BYTES (UINT64_C(1) << 30)
@@ -102,17 +100,11 @@ static void shrink_quarantine(double share, guint keep)
     }
 }
 
-uint64_t memory_capacity(void)
-{
-    return runtime.grading ? GRADE_DEVICE_BYTES : PROFILE_MEMORY_BYTES;
-}
-
-// Grading caps pinned memory as well, so that the machine's size never decides a score.
 uint64_t memory_in_use(int device)
 {
     const uint64_t *live = live_bytes[device];
     return live[MEMORY_DEVICE] + live[MEMORY_STREAM_ORDERED] + live[MEMORY_MANAGED] +
-           (runtime.grading ? live[MEMORY_PINNED] : 0);
+           (runtime.policy->caps_pinned_memory ? live[MEMORY_PINNED] : 0);
 }
 
 uint64_t memory_in_pool(int device)
@@ -122,7 +114,7 @@ uint64_t memory_in_pool(int device)
 
 Allocation *memory_allocate(Allocation shape, size_t size, SiteId site, const char *name)
 {
-    if (size > memory_capacity() - memory_in_use(shape.device))
+    if (size > runtime.policy->memory_bytes - memory_in_use(shape.device))
         return NULL;
     if (quarantined_bytes > QUARANTINE_BYTES || quarantine.length > QUARANTINE_COUNT)
         shrink_quarantine(0.5, 1);

@@ -25,7 +25,6 @@ void memory_unregister(Allocation *allocation);
 
 uint64_t memory_in_use(int device);
 uint64_t memory_in_pool(int device);
-uint64_t memory_capacity(void);
 GPtrArray *memory_live_allocations(void);
 
 // Live allocations that the host can reach and that kernels are expected to use.

@@ -157,7 +157,8 @@ static void assemble_module(Module *module)
         stop_program(STOP_GPU_FAILED, 0, "the program is built for sm_%d and the card is sm_%d", needed,
                      present);
     runtime.backend_busy++;
-    module->cubin = assemble(module->text, MAX(needed, present), runtime.grading, &module->assembler_report);
+    module->cubin = assemble(module->text, MAX(needed, present), runtime.policy->has_fixed_device,
+                             &module->assembler_report);
     runtime.backend_busy--;
     if (module->cubin == NULL && strstr(module->assembler_report, "Unresolved extern") != NULL)
         stop_program(STOP_LIMIT, 0, "the kit does not link device code across files (-rdc): %s",
@@ -248,7 +249,7 @@ Kernel *modules_kernel(const void *host_function, int device)
     load_module(kernel->module, device);
     const char *report = kernel->module->assembler_report;
     if (kernel->registers == 0)
-        kernel->registers = runtime.grading || report == NULL
+        kernel->registers = runtime.policy->has_fixed_device || report == NULL
                                 ? PROFILE_REGISTERS
                                 : assembler_registers(report, kernel->mangled_name);
     if (kernel->max_dynamic_shared_bytes < 0)

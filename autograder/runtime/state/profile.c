@@ -97,7 +97,7 @@ static bool look_up(const Fact *facts, size_t count, enum cudaDeviceAttr attribu
 
 static bool shows_real_card(void)
 {
-    return !runtime.grading && runtime.backend->attribute != NULL;
+    return !runtime.policy->has_fixed_device && runtime.backend->attribute != NULL;
 }
 
 bool profile_find(enum cudaDeviceAttr attribute, int *value)
@@ -132,7 +132,7 @@ void profile_properties(struct cudaDeviceProp *properties)
     memset(properties, 0, sizeof *properties);
     g_strlcpy(properties->name, shows_real_card() ? runtime.backend->name : "streamlab H100 profile",
               sizeof properties->name);
-    properties->totalGlobalMem = memory_capacity();
+    properties->totalGlobalMem = runtime.policy->memory_bytes;
     fill_fields(properties, HARDWARE, G_N_ELEMENTS(HARDWARE));
     fill_fields(properties, FEATURES, G_N_ELEMENTS(FEATURES));
 }

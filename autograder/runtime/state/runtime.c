@@ -2,7 +2,6 @@
 
 #include "runtime/host/accesses.h"
 #include "runtime/state/stop.h"
-#include "trace/limits.h"
 #include "trace/writer.h"
 
 Runtime runtime;
@@ -13,11 +12,11 @@ static uint32_t counts[RECORD_KIND_COUNT];
 static uint64_t records_spent;
 static atomic_bool concurrent;
 
-void runtime_init(const Backend *backend, int device_count, bool grading)
+void runtime_init(const Backend *backend, int device_count, const Policy *policy)
 {
     runtime.backend = backend_uncounted(backend);
     runtime.device_count = device_count;
-    runtime.grading = grading;
+    runtime.policy = policy;
     runtime.order = order_new();
 }
 
@@ -49,20 +48,10 @@ void runtime_reset_allowance(void)
     records_spent = 0;
 }
 
-static void spend_record(SiteId site)
-{
-    records_spent++;
-    if (runtime.grading && records_spent > GRADE_MAX_RECORDS)
-        stop_program(STOP_FAULT, site,
-                     "it was stopped after many thousands of calls: is there an endless loop?");
-    if (records_spent > CHECK_MAX_RECORDS)
-        stop_program(STOP_LIMIT, site, "the program makes more than %d CUDA and thread calls",
-                     CHECK_MAX_RECORDS);
-}
-
 NodeId runtime_record(Record record, const void *payload)
 {
-    spend_record(record.site);
+    if (++records_spent > runtime.policy->records.most)
+        stop_program(runtime.policy->when_past_limit, record.site, "%s", runtime.policy->records.complaint);
     if (record.kind != RECORD_THREAD) {
         accesses_flush(host_self);
         record.thread = host_self->id;

@@ -4,9 +4,10 @@
 #include "order/order.h"
 #include "runtime/host/thread.h"
 #include "runtime/state/backend.h"
+#include "runtime/state/policy.h"
 
 typedef struct {
-    bool grading;   // one fixed device, poisoned memory, tight limits
+    const Policy *policy;
     bool measuring; // a timeline is wanted, with the GPU's own times
     int device_count;
     bool no_peer_access;
@@ -20,7 +21,7 @@ typedef struct {
 
 extern Runtime runtime;
 
-void runtime_init(const Backend *backend, int device_count, bool grading);
+void runtime_init(const Backend *backend, int device_count, const Policy *policy);
 
 // One lock guards the runtime. runtime_wait() gives it up until runtime_wake() or the deadline (0 for none).
 void runtime_lock(void);
