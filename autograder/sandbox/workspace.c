@@ -107,12 +107,14 @@ char *workspace_path(const Workspace *workspace, const char *name)
     return g_build_filename(workspace->folder, name, NULL);
 }
 
+// A tool removes the output that it could not finish, so the room that is left may be as large as that.
 bool workspace_is_full(const Workspace *workspace)
 {
-    enum { LEAST_ROOM_BYTES = 4 << 20 };
+    enum { LEAST_ROOM_BYTES = 64 << 20, LEAST_FILES = 100 };
     struct statvfs disk;
-    return statvfs(workspace->folder, &disk) == 0 && disk.f_blocks > 0 &&
-           disk.f_bavail * disk.f_frsize < LEAST_ROOM_BYTES;
+    return statvfs(workspace->folder, &disk) == 0 &&
+           ((disk.f_blocks > 0 && disk.f_bavail * disk.f_frsize < LEAST_ROOM_BYTES) ||
+            (disk.f_files > 0 && disk.f_favail < LEAST_FILES));
 }
 
 // A process that shares our terminal must stay in our group. One in a sandbox must not reach the terminal.

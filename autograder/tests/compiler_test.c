@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define SOURCE "streamlab-source-0.cu"
 #define OBJECT "streamlab-source-0.o"
@@ -67,7 +68,7 @@ static void assert_same_as_nvcc(const Outcome *ours, const char *options)
 START_TEST(gives_nvccs_verdict_messages_code_and_lines)
 {
     g_free(kit_write(SOURCE, SOURCES[_i].source));
-    g_autofree char *arguments = g_strconcat(SOURCE " ", SOURCES[_i].options, NULL);
+    g_autofree char *arguments = g_strconcat("--object " SOURCE " ", SOURCES[_i].options, NULL);
     g_autoptr(Outcome) ours = compile(COMPILER, arguments);
     ck_assert_outcome(ours, ours->status == SOURCES[_i].status);
     ck_assert_says(ours, SOURCES[_i].message);
@@ -86,8 +87,8 @@ START_TEST(labs_and_programs_use_a_precompiled_prelude)
 {
     g_free(kit_write(SOURCE, "#include <stdio.h>\n" KERNEL));
     g_autoptr(Outcome) outcome =
-        compile(COMPILER, _i == 0 ? SOURCE " -Xcompiler=-Werror=invalid-pch -std=c++14"
-                                  : SOURCE " -Xcompiler=-Werror=invalid-pch");
+        compile(COMPILER, _i == 0 ? "--object " SOURCE " -Xcompiler=-Werror=invalid-pch -std=c++14"
+                                  : "--object " SOURCE " -Xcompiler=-Werror=invalid-pch");
     ck_assert_outcome(outcome, outcome->status == 0 && prelude_was_used());
 }
 END_TEST
@@ -98,7 +99,7 @@ START_TEST(a_prelude_serves_only_its_own_text)
     g_free(kit_write("limits.h",
                      "#include_next <limits.h>\n#ifndef SEEN\n#define SEEN\nenum { UPGRADED };\n#endif\n"));
     g_free(kit_write(SOURCE, "int f(void) { return UPGRADED; }\n"));
-    g_autoptr(Outcome) outcome = compile(COMPILER, SOURCE " -std=c++14 -I.");
+    g_autoptr(Outcome) outcome = compile(COMPILER, "--object " SOURCE " -std=c++14 -I.");
     ck_assert_outcome(outcome, outcome->status == 0 && !prelude_was_used());
 }
 END_TEST
@@ -112,7 +113,7 @@ START_TEST(a_damaged_or_missing_prelude_changes_nothing)
                                         kit_folder(), damage[_i]);
     ck_assert_outcome(copy, copy->status == 0);
     g_autofree char *compiler = g_build_filename(kit_folder(), "compiler", NULL);
-    g_autoptr(Outcome) ours = compile(compiler, SOURCE " -std=c++14");
+    g_autoptr(Outcome) ours = compile(compiler, "--object " SOURCE " -std=c++14");
     ck_assert_outcome(ours, ours->status == 0 && !prelude_was_used());
     assert_same_as_nvcc(ours, "-std=c++14");
 }
@@ -146,13 +147,68 @@ START_TEST(files_keep_their_private_kernels_apart)
 }
 END_TEST
 
-START_TEST(a_link_error_comes_once_from_the_usual_linker)
+#define assert_outcome_is(run, expected)                                                                     \
+    ck_assert_outcome(                                                                                       \
+        run, g_strcmp0(json_string_value(json_object_get((run)->report, "outcome")), expected) == 0)
+
+START_TEST(a_link_error_is_the_sources)
 {
     g_autofree char *first = kit_write("first.c", "int twice = 1;\nint main(void) { return 0; }\n"),
                     *second = kit_write("second.c", "int twice = 2;\n");
     g_autoptr(Outcome) outcome = kit_run("check", "%s %s", first, second);
-    ck_assert_outcome(outcome, outcome->status == 2 && !outcome_says(outcome, "gold"));
+    ck_assert_says(outcome, "it does not compile");
     ck_assert_says(outcome, "multiple definition of `twice'");
+}
+END_TEST
+
+// The compiler quotes the line of an error, and the text of an #error.
+START_TEST(a_source_cannot_pass_for_a_broken_machine)
+{
+    static const char *const sources[] = {
+        "const char *s = \"No space left on device, nvcc fatal\" oops;\n",
+        "#error died due to signal 9: internal compiler error\n",
+    };
+    g_autofree char *file = kit_write("lab3.cu", sources[_i]);
+    g_autoptr(Outcome) outcome = kit_run("grade", "3 %s", file);
+    assert_outcome_is(outcome, "does-not-compile");
+}
+END_TEST
+
+// How g++'s compiler proper ends, and in which stage: the preprocessor is given the source, and the last
+// stage an option for the object's code.
+static const struct {
+    const char *stage;
+    const char *end;
+    const char *outcome;
+    const char *message;
+} DEATHS[] = {
+    {"-E*streamlab-source", "kill -KILL $$", "kit-failure", "the compiler was killed"},
+    {"-dumpbase*streamlab-source*-o?-", "kill -KILL $$", "kit-failure", "the compiler was killed"},
+    {"-dumpbase*streamlab-source*-o?-", "kill -SEGV $$", "needs-person", "the compiler crashed"},
+    {"-dumpbase*streamlab-source*-o?-", "exit 4", "needs-person", "the compiler crashed"},
+};
+
+START_TEST(a_compiler_that_dies_is_no_students_zero)
+{
+    g_autofree char
+        *script = g_strdup_printf(
+            "#!/bin/sh\ncase \"$*\" in *%s*) %s ;; esac\nunset COMPILER_PATH\nexec \"$(" TOOL_HOST_CXX
+            " -print-prog-name=cc1plus)\" \"$@\"\n",
+            DEATHS[_i].stage, DEATHS[_i].end),
+        *path = kit_write("cc1plus", script);
+    ck_assert_int_eq(chmod(path, 0700), 0);
+    g_setenv("COMPILER_PATH", kit_folder(), TRUE);
+    g_autoptr(Outcome) outcome = kit_run("grade", "3 --solution");
+    assert_outcome_is(outcome, DEATHS[_i].outcome);
+    ck_assert_says(outcome, DEATHS[_i].message);
+}
+END_TEST
+
+START_TEST(an_option_that_nvcc_refuses_is_not_the_sources_fault)
+{
+    g_autofree char *file = kit_write("fine.cu", KERNEL);
+    g_autoptr(Outcome) outcome = kit_run("check", "-arch=sm_10 %s", file);
+    ck_assert_says(outcome, "cannot judge: nvcc fatal : Unsupported gpu architecture");
 }
 END_TEST
 
@@ -164,5 +220,8 @@ KIT_SUITE(compiler)
     tcase_add_loop_test(tests, a_damaged_or_missing_prelude_changes_nothing, 0, 2);
     tcase_add_test(tests, an_error_does_not_wait_for_the_other_side);
     tcase_add_test(tests, files_keep_their_private_kernels_apart);
-    tcase_add_test(tests, a_link_error_comes_once_from_the_usual_linker);
+    tcase_add_test(tests, a_link_error_is_the_sources);
+    tcase_add_loop_test(tests, a_source_cannot_pass_for_a_broken_machine, 0, 2);
+    tcase_add_loop_test(tests, a_compiler_that_dies_is_no_students_zero, 0, G_N_ELEMENTS(DEATHS));
+    tcase_add_test(tests, an_option_that_nvcc_refuses_is_not_the_sources_fault);
 }

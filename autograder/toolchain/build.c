@@ -28,13 +28,13 @@ typedef struct {
     bool is_about_source;
 } Builder;
 
-typedef enum { THE_MACHINE, THE_SOURCE } Cause;
+typedef enum { THE_MACHINE, THE_SOURCE } Blame;
 
-G_GNUC_PRINTF(3, 4) static BuildStatus refuse(Builder *builder, Cause cause, const char *format, ...)
+G_GNUC_PRINTF(3, 4) static BuildStatus refuse(Builder *builder, Blame blame, const char *format, ...)
 {
     g_autofree char *message = TEXT_FORMAT(format);
     g_string_append_printf(builder->messages, "%s\n", message);
-    builder->is_about_source = cause == THE_SOURCE;
+    builder->is_about_source = blame == THE_SOURCE;
     return BUILD_IMPOSSIBLE;
 }
 
@@ -115,17 +115,20 @@ static BuildStatus write_defines(Builder *builder)
     return write_file(builder, DEFINES_FILE, text);
 }
 
-// A tool that is killed, that crashes or that finds the disk full gives no verdict on the source.
+// Only a tool that ran to its end, with room to write, gives a verdict on the source. One that crashed would
+// do so again on this source, and one that was killed might not.
 static BuildStatus judge_failure(Builder *builder, int status)
 {
-    const char *messages = builder->messages->str;
-    if (!WIFEXITED(status) || WEXITSTATUS(status) == COMPILER_CANNOT_START ||
-        g_regex_match_simple("No space left on device|nvcc fatal", messages, G_REGEX_RAW, 0))
-        return BUILD_IMPOSSIBLE;
-    builder->is_about_source = true;
-    return g_regex_match_simple("died due to signal|internal compiler error", messages, G_REGEX_RAW, 0)
-               ? BUILD_IMPOSSIBLE
-               : BUILD_REJECTED;
+    int code = WIFSIGNALED(status) ? TOOL_SIGNALLED + WTERMSIG(status) : WEXITSTATUS(status);
+    int signal = code - TOOL_SIGNALLED;
+    if (workspace_is_full(builder->workspace))
+        return refuse(builder, THE_MACHINE,
+                      "the temporary folder is full, or nearly: make room, or set TMPDIR");
+    if (signal == SIGKILL || signal == SIGTERM)
+        return refuse(builder, THE_MACHINE, "the compiler was killed: did memory run out?");
+    if (signal > 0 && signal < NSIG)
+        return refuse(builder, THE_SOURCE, "the compiler crashed (%s)", g_strsignal(signal));
+    return code == TOOL_CANNOT_RUN || code == TOOL_NOT_FOUND ? BUILD_IMPOSSIBLE : BUILD_REJECTED;
 }
 
 static BuildStatus run_tool(Builder *builder, GPtrArray *argv)
@@ -159,16 +162,13 @@ static GPtrArray *new_command(const char *const *arguments)
     return argv;
 }
 
-static void add_include_folders(GPtrArray *argv, const BuildRequest *request)
-{
-    for (guint i = 0; i < request->include_folders->len; i++)
-        add_argument(argv, "-Istreamlab-include-%u", i);
-}
-
 static GPtrArray *compile_command(const BuildRequest *request, guint index, const char *name)
 {
     g_autofree char *compiler = kit_library_path("compiler", NULL);
-    GPtrArray *argv = new_command((const char *[]){compiler, name, NULL});
+    bool is_timing = request->purpose == BUILD_LAB_TIMING;
+    GPtrArray *argv = new_command(is_timing ? (const char *[]){compiler, "--program", name, "-O2",
+                                                               "-arch=native", "-o", PROGRAM_FILE, NULL}
+                                            : (const char *[]){compiler, "--object", name, NULL});
     if (request->architecture != NULL)
         add_argument(argv, "-arch=compute_%s", request->architecture);
     if (request->standard != NULL && !g_str_has_suffix(name, ".c"))
@@ -181,7 +181,8 @@ static GPtrArray *compile_command(const BuildRequest *request, guint index, cons
         add_argument(argv, "-Xcompiler=-imacros," DEFINES_FILE);
     if (request->purpose == BUILD_PROGRAM)
         add_argument(argv, "-Xcompiler=-iquote,streamlab-beside-%u", index);
-    add_include_folders(argv, request);
+    for (guint i = 0; i < request->include_folders->len; i++)
+        add_argument(argv, "-Istreamlab-include-%u", i);
     return argv;
 }
 
@@ -209,28 +210,13 @@ static BuildStatus compile(Builder *builder, guint index)
 }
 
 // Neither the CUDA runtime nor ThreadSanitizer's is linked: the runner supplies both.
-static BuildStatus run_linker(Builder *builder, bool with_gold)
+static BuildStatus link_program(Builder *builder)
 {
     g_autoptr(GPtrArray) argv = new_command(
         (const char *[]){TOOL_HOST_CXX, "-shared", "-pthread", "-Wl,-Bsymbolic", "-o", PROGRAM_FILE, NULL});
-    if (with_gold) {
-        add_argument(argv, "-fuse-ld=gold");
-        add_argument(argv, "-Wl,--no-mmap-output-file"); // the sandbox has no fallocate
-    }
     for (guint i = 0; i < builder->request->files->len; i++)
         add_argument(argv, SOURCE_STEM "%u.o", i);
     return run_tool(builder, argv);
-}
-
-// gold takes a third of the usual linker's time. But not every machine has it, so only its silent success
-// counts.
-static BuildStatus link_program(Builder *builder)
-{
-    g_autoptr(GString) messages = g_string_new(NULL);
-    Builder trial = {builder->workspace, builder->request, messages};
-    if (run_linker(&trial, true) == BUILD_DONE && messages->len == 0)
-        return BUILD_DONE;
-    return run_linker(builder, false);
 }
 
 // A main of the student's own is set aside.
@@ -245,11 +231,7 @@ static BuildStatus build_timing(Builder *builder)
         g_autofree char *name = g_strdup_printf(SOURCE_STEM "%u.cu", i);
         status = copy_source(builder, files->pdata[i], name);
     }
-    g_autoptr(GPtrArray) argv =
-        new_command((const char *[]){TOOL_NVCC, "-ccbin", TOOL_HOST_CXX, "timing.cu", "-O2", "-arch=native",
-                                     "-o", PROGRAM_FILE, "-Wno-deprecated-gpu-targets", NULL});
-    add_argument(argv, "-std=%s", builder->request->standard);
-    add_include_folders(argv, builder->request);
+    g_autoptr(GPtrArray) argv = compile_command(builder->request, 0, "timing.cu");
     return status == BUILD_DONE ? run_tool(builder, argv) : status;
 }
 

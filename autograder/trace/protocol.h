@@ -15,7 +15,10 @@ enum { READY_FD = 3 }; // the runner gets a byte here once the program is compil
 
 // Exit statuses that say nothing about the program.
 enum {
-    COMPILER_CANNOT_START = 69,
     RUNNER_LOST_TRACE = 71, // the disk is full, or the program closed our file
     RUNNER_TRACE_TOO_LARGE = 72,
+    // The rest are as a shell's.
+    TOOL_CANNOT_RUN = 126,
+    TOOL_NOT_FOUND = 127,
+    TOOL_SIGNALLED = 128, // plus the signal
 };

@@ -1,18 +1,19 @@
 // nvcc as the kit uses it, only sooner. It works in the current folder, and leaves its temporary files there
 // and in TMPDIR.
 //
-//     compiler SOURCE [NVCC OPTIONS]             makes SOURCE's object file
+//     compiler --object SOURCE [NVCC OPTIONS]    makes SOURCE's object file, for the runner
 //     compiler --plain SOURCE [NVCC OPTIONS]     the same, by nvcc alone
+//     compiler --program SOURCE [NVCC OPTIONS]   makes an ordinary program, by nvcc alone
 //     compiler --prelude FOLDER [NVCC OPTIONS]   precompiles into FOLDER what such sources open with
 //
-// Whatever it does not know, or cannot do, it leaves to nvcc.
+// Its exit status says whose fault a failure is: see trace/protocol.h. Nobody needs to read its messages for
+// that, and nobody should, since they quote the source.
 #include "base/scratch.h"
 #include "base/tools.h"
 #include "toolchain/compiler/prelude.h"
 #include "toolchain/compiler/stages.h"
 #include "trace/protocol.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,11 +21,12 @@
 
 // Host code is instrumented, and kept as written: gcc would otherwise inline some of libc's functions past
 // our hooks, or let two variables share a place on the stack. Of the debug information, only lines are
-// needed. Some releases of addr2line misread DWARF 5's file names. hooks/loads.c explains
-// -fsanitize=alignment.
+// needed, in a version that any libdw reads. runtime/hooks/loads.c explains -fsanitize=alignment.
 #define HOST_FLAGS                                                                                           \
     "-fPIC,-fsanitize=thread,-fsanitize=alignment,-Wno-tsan,-O0,-fno-builtin,-U_FORTIFY_SOURCE,"             \
     "-fno-omit-frame-pointer,-fstack-reuse=none,-fno-stack-protector,-fno-plt,-gdwarf-4,-g1,-pipe"
+
+#define SAMPLE_SOURCE "int after_the_prelude;\n"
 
 #ifdef __SANITIZE_ADDRESS__
 // The search for leaks needs ptrace, which the sandbox refuses.
@@ -44,33 +46,48 @@ static const char *option_value(char **options, const char *start)
     return value;
 }
 
-// The list is to g_free(), and its strings are not.
-static const char **nvcc_command(const char *source, char **options)
+static void add_arguments(GPtrArray *command, const char *const *arguments)
 {
-    static const char *const fixed[] = {TOOL_NVCC,
-                                        "-ccbin",
-                                        TOOL_HOST_CXX,
-                                        "-c",
-                                        "-lineinfo",
-                                        "--no-compress",
-                                        "-Wno-deprecated-gpu-targets",
-                                        ("-Xcompiler=" HOST_FLAGS)};
-    GArray *argv = g_array_new(TRUE, FALSE, sizeof(char *));
-    g_array_append_vals(argv, fixed, G_N_ELEMENTS(fixed));
-    g_array_append_val(argv, source);
-    if (option_value(options, "-arch=") == NULL)
-        g_array_append_vals(argv, &(const char *){"-arch=compute_" BASE_ARCHITECTURE}, 1);
-    g_array_append_vals(argv, options, g_strv_length(options));
-    return (const char **)g_array_free(argv, FALSE);
+    for (; *arguments != NULL; arguments++)
+        g_ptr_array_add(command, (gpointer)*arguments);
 }
 
-static int become_nvcc(const char *source, char **options)
+// The list borrows its strings, and ends with NULL.
+static GPtrArray *nvcc_command(const char *source, char **options, bool is_for_runner)
 {
-    g_autofree const char **command = nvcc_command(source, options);
-    execv(command[0], (char **)command);
-    fprintf(stderr, "cannot start %s: %s. Run `make` to set the tools up again.\n", command[0],
-            g_strerror(errno));
-    return COMPILER_CANNOT_START;
+    GPtrArray *command = g_ptr_array_new();
+    add_arguments(command, (const char *[]){TOOL_NVCC, "-ccbin", TOOL_HOST_CXX, "-Wno-deprecated-gpu-targets",
+                                            source, NULL});
+    if (is_for_runner)
+        add_arguments(command,
+                      (const char *[]){"-c", "-lineinfo", "--no-compress", ("-Xcompiler=" HOST_FLAGS), NULL});
+    if (option_value(options, "-arch=") == NULL)
+        g_ptr_array_add(command, "-arch=compute_" BASE_ARCHITECTURE);
+    add_arguments(command, (const char *const *)options);
+    g_ptr_array_add(command, NULL);
+    return command;
+}
+
+// What nvcc says that it would run. It reads no source for this, so a failure is the machine's or an
+// option's, and ends the program.
+static char *dry_run(GPtrArray *command)
+{
+    char *printed = NULL;
+    int status = 0;
+    g_autoptr(GError) error = NULL;
+    g_ptr_array_insert(command, 1, "--dryrun");
+    if (!g_spawn_sync(NULL, (char **)command->pdata, NULL, G_SPAWN_LEAVE_DESCRIPTORS_OPEN, NULL, NULL, NULL,
+                      &printed, &status, &error)) {
+        fprintf(stderr, "cannot start " TOOL_NVCC ": %s. Run `make` to set the tools up again.\n",
+                error->message);
+        exit(TOOL_NOT_FOUND);
+    }
+    if (status != 0) {
+        fputs(printed, stderr);
+        exit(TOOL_CANNOT_RUN);
+    }
+    g_ptr_array_remove_index(command, 1);
+    return g_strchomp(printed);
 }
 
 // Each C++ standard has a folder of preludes, beside this program.
@@ -81,23 +98,8 @@ static char *preludes_for(const char *program, char **options)
     return g_build_filename(beside, "preludes", standard != NULL ? standard : "default", NULL);
 }
 
-static int compile(const char *source, char **options, const char *preludes)
+static bool make_prelude(const Plan *plan, const char *folder)
 {
-    g_autofree const char **command = nvcc_command(source, options);
-    g_autoptr(Plan) plan = g_str_has_suffix(source, ".cu") ? plan_new(command, source) : NULL;
-    StagesOutcome outcome = plan != NULL ? stages_run(plan, preludes) : STAGES_BROKEN;
-    if (outcome == STAGES_BROKEN)
-        return become_nvcc(source, options);
-    return outcome == STAGES_PASSED ? EXIT_SUCCESS : EXIT_FAILURE;
-}
-
-static bool make_prelude(const char *folder, char **options)
-{
-    static const char source[] = SOURCE_STEM "0.cu", text[] = "int after_the_prelude;\n";
-    g_autofree const char **command = nvcc_command(source, options);
-    g_autoptr(Plan) plan = scratch_write(source, text, strlen(text)) ? plan_new(command, source) : NULL;
-    if (plan == NULL)
-        return false;
     for (int i = 0; i < STAGES; i++)
         if (plan->stages[i].side == SIDE_HOST && !stages_run_command(plan, plan->stages[i].command))
             return false;
@@ -107,14 +109,22 @@ static bool make_prelude(const char *folder, char **options)
 
 int main(int argc, char **argv)
 {
-    if (argc > 2 && g_str_equal(argv[1], "--prelude"))
-        return make_prelude(argv[2], argv + 3) ? EXIT_SUCCESS : EXIT_FAILURE;
-    if (argc > 2 && g_str_equal(argv[1], "--plain"))
-        return become_nvcc(argv[2], argv + 3);
-    if (argc < 2 || argv[1][0] == '-') {
+    if (argc < 3) {
         fputs("This program is run by streamlab.\n", stderr);
-        return COMPILER_CANNOT_START;
+        return TOOL_CANNOT_RUN;
     }
-    g_autofree char *preludes = preludes_for(argv[0], argv + 2);
-    return compile(argv[1], argv + 2, preludes);
+    const char *mode = argv[1];
+    bool is_prelude = g_str_equal(mode, "--prelude");
+    const char *source = is_prelude ? SOURCE_STEM "0.cu" : argv[2];
+    if (is_prelude && !scratch_write(source, SAMPLE_SOURCE, strlen(SAMPLE_SOURCE)))
+        return EXIT_FAILURE;
+    g_autoptr(GPtrArray) command = nvcc_command(source, argv + 3, !g_str_equal(mode, "--program"));
+    g_autofree char *stages = dry_run(command), *preludes = preludes_for(argv[0], argv + 3);
+    g_autoptr(Plan) plan = plan_new(stages, source);
+    if (is_prelude)
+        return plan != NULL && make_prelude(plan, argv[2]) ? EXIT_SUCCESS : EXIT_FAILURE;
+    if (plan != NULL && g_str_equal(mode, "--object"))
+        return stages_run(plan, preludes);
+    execv(TOOL_NVCC, (char **)command->pdata);
+    return TOOL_CANNOT_RUN;
 }

@@ -7,6 +7,10 @@
 #define LINE_PREFIX "#$ "
 #define MODULE_NAME_FILE "module.id"
 
+// When its compiler proper is killed, as it is if memory runs out, g++ would exit as it does for an error in
+// the source. With these options it exits as a shell would.
+#define PASS_SIGNALS_ON " -pass-exit-codes -wrapper '/bin/sh,-c,\"$0\" \"$@\" || exit'"
+
 static bool matches(const char *pattern, const char *text)
 {
     return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
@@ -17,21 +21,6 @@ static void replace(char **text, const char *pattern, const char *replacement)
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
     g_autofree char *old = *text;
     *text = g_regex_replace(regex, old, -1, 0, replacement, 0, NULL);
-}
-
-// What nvcc prints, a line at a time; or NULL.
-static char **dry_run(const char *const *nvcc_command)
-{
-    g_autoptr(GPtrArray) argv = g_ptr_array_new();
-    for (; *nvcc_command != NULL; nvcc_command++)
-        g_ptr_array_add(argv, (gpointer)*nvcc_command);
-    g_ptr_array_add(argv, "--dryrun");
-    g_ptr_array_add(argv, NULL);
-    g_autofree char *printed = NULL;
-    int status = 0;
-    bool ran = g_spawn_sync(NULL, (char **)argv->pdata, NULL, G_SPAWN_LEAVE_DESCRIPTORS_OPEN, NULL, NULL,
-                            NULL, &printed, &status, NULL);
-    return ran && status == 0 ? g_strsplit(g_strchomp(printed), "\n", -1) : NULL;
 }
 
 // A line is a warning, a variable of the environment, the removal of a temporary file, or a stage.
@@ -107,6 +96,9 @@ static bool separate_sides(Plan *plan)
         return false;
     host[-1].side = host->side = SIDE_HOST;
     plan->stages[STAGES - 1].side = SIDE_BOTH;
+    replace(&host[-1].command, "$", PASS_SIGNALS_ON);
+    replace(&device[-1].command, "$", PASS_SIGNALS_ON);
+    replace(&plan->stages[STAGES - 1].command, "$", PASS_SIGNALS_ON);
     read_module_name(host);
     read_module_name(device);
     replace(&packer->command, "$", " --create=" PLAN_FAT_BINARY);
@@ -114,14 +106,13 @@ static bool separate_sides(Plan *plan)
            strstr(device->command, "--gen_module_id_file") == NULL;
 }
 
-Plan *plan_new(const char *const *nvcc_command, const char *source)
+Plan *plan_new(const char *dry_run, const char *source)
 {
-    g_auto(GStrv) lines = dry_run(nvcc_command);
+    g_auto(GStrv) lines = g_strsplit(dry_run, "\n", -1);
     g_autoptr(Plan) plan = g_new0(Plan, 1);
     plan->environment = g_get_environ();
     plan->warnings = g_string_new(NULL);
-    bool is_known =
-        lines != NULL && read_lines(plan, lines) && separate_sides(plan) && split_host_command(plan);
+    bool is_known = read_lines(plan, lines) && separate_sides(plan) && split_host_command(plan);
     return is_known && write_module_name(source) ? g_steal_pointer(&plan) : NULL;
 }
 

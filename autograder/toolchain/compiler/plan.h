@@ -31,7 +31,7 @@ typedef struct {
 } Plan;
 
 // NULL if this nvcc has other stages than those above. `source` is a name that needs no quoting.
-Plan *plan_new(const char *const *nvcc_command, const char *source);
+Plan *plan_new(const char *dry_run, const char *source);
 void plan_free(Plan *plan);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)

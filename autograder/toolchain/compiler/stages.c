@@ -6,14 +6,14 @@
 #include <fcntl.h>
 #include <spawn.h>
 #include <stdio.h>
-#include <sys/stat.h>
+#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum {
     LAST = STAGES - 1,
-    FIRST_SHELL_STATUS = 126, // from here up, the shell says that a command did not start or was killed
-    NOT_STARTED = W_EXITCODE(FIRST_SHELL_STATUS, 0),
+    NOT_STARTED = W_EXITCODE(TOOL_CANNOT_RUN, 0),
+    GCC_INTERNAL_ERROR = 4, // an exit status
 };
 
 typedef struct {
@@ -107,18 +107,13 @@ static int run_sides(const Plan *plan, Job *jobs, const char *preludes, char **q
     return LAST;
 }
 
-static bool is_empty(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && status.st_size == 0;
-}
-
-// A prelude changes how g++ words its messages, and might itself be damaged. So only a silent success counts.
+// The prelude may be damaged, so no failure with it is a verdict on the source.
 static int compile_host_code(const Plan *plan, const char *quick_command, const char *log)
 {
-    if (quick_command != NULL && run(plan, quick_command, log) == 0 && is_empty(log))
+    if (quick_command != NULL && run(plan, quick_command, log) == 0)
         return 0;
-    return run(plan, plan->stages[LAST].command, log);
+    int status = run(plan, plan->stages[LAST].command, log);
+    return status == W_EXITCODE(GCC_INTERNAL_ERROR, 0) ? W_EXITCODE(0, SIGABRT) : status;
 }
 
 static void show(const char *log)
@@ -128,7 +123,7 @@ static void show(const char *log)
         fwrite(g_mapped_file_get_contents(file), 1, g_mapped_file_get_length(file), stderr);
 }
 
-StagesOutcome stages_run(const Plan *plan, const char *preludes)
+int stages_run(const Plan *plan, const char *preludes)
 {
     Job jobs[STAGES];
     for (int i = 0; i < STAGES; i++) {
@@ -138,10 +133,9 @@ StagesOutcome stages_run(const Plan *plan, const char *preludes)
     g_autofree char *quick_command = NULL;
     int last = run_sides(plan, jobs, preludes, &quick_command);
     int status = last == LAST ? compile_host_code(plan, quick_command, jobs[LAST].log) : jobs[last].status;
-    if (!WIFEXITED(status) || WEXITSTATUS(status) >= FIRST_SHELL_STATUS)
-        return STAGES_BROKEN;
     fputs(plan->warnings->str, stderr);
     for (int i = 0; i <= last; i++)
         show(jobs[i].log);
-    return status == 0 ? STAGES_PASSED : STAGES_REJECTED;
+    int code = WIFSIGNALED(status) ? TOOL_SIGNALLED + WTERMSIG(status) : WEXITSTATUS(status);
+    return code == 0 || code >= TOOL_CANNOT_RUN ? code : EXIT_FAILURE;
 }
