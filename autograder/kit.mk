@@ -6,7 +6,8 @@ include $(TOOLCHAIN)
 endif
 
 # Set-up runs again if anything that it found has gone.
-FOUND := $(CC) $(NVCC) $(patsubst -L%,%,$(filter -L%,$(GLIB_LIBS) $(JANSSON_LIBS) $(CHECK_LIBS)))
+LIBRARY_FOLDERS := $(patsubst -L%,%,$(filter -L/%,$(GLIB_LIBS) $(JANSSON_LIBS) $(CHECK_LIBS) $(DW_LIBS) $(SECCOMP_LIBS)))
+FOUND := $(CC) $(NVCC) $(LIBRARY_FOLDERS)
 GONE := $(if $(MAKE_RESTARTS),,$(filter-out $(wildcard $(FOUND)),$(filter /%,$(FOUND))))
 .PHONY: always
 $(TOOLCHAIN): scripts/setup $(if $(GONE),always)
@@ -24,7 +25,8 @@ OBJ := $(BUILD)/obj
 
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wno-missing-field-initializers $(WERROR)
-TOOLS := $(foreach tool,NVCC HOST_CXX PTXAS ADDR2LINE CUDA_INCLUDE,-DTOOL_$(tool)='"$($(tool))"')
+TOOLS := $(foreach tool,NVCC HOST_CXX PTXAS LINKER CUDA_INCLUDE,-DTOOL_$(tool)='"$($(tool))"') \
+    -DLIBRARY_FOLDERS='"$(subst $() ,,$(addprefix :,$(sort $(LIBRARY_FOLDERS))))"'
 # A lab says "runner/scenario.h" in its scenarios, and "rubric/rubric.h" in its suite.
 INCLUDES := -Iautograder -Iautograder/runtime -Iautograder/judge -Ikernels
 KIT_FLAGS := -std=gnu11 -D_GNU_SOURCE $(INCLUDES) -I$(OBJ) -isystem $(CUDA_INCLUDE) $(LIB_CFLAGS) $(TOOLS)
@@ -64,7 +66,8 @@ $(STREAMLAB): $(call objects,cli) $(JUDGE_OBJECTS) $(SHARED_OBJECTS)
 # It loads C++ programs, so it links as one.
 $(LIB)/runner: $(RUNNER_OBJECTS) $(SHARED_OBJECTS) autograder/runtime/runner/exports.list
 	@mkdir -p $(@D)
-	$(HOST_CXX) $(SANITIZE) -Wl,--dynamic-list=$(filter %.list,$^) $(filter %.o,$^) $(GLIB_LIBS) -pthread -ldl -lm -o $@
+	$(HOST_CXX) $(SANITIZE) -Wl,--dynamic-list=$(filter %.list,$^) $(filter %.o,$^) $(DW_LIBS) $(GLIB_LIBS) \
+	    -pthread -ldl -lm -o $@
 
 $(LIB)/%/suite.so: $(OBJ)/labs/%/suite.o
 	@mkdir -p $(@D)

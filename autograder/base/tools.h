@@ -1,5 +1,5 @@
 // The tools that scripts/setup found. The Makefile defines TOOL_NVCC, TOOL_HOST_CXX, TOOL_PTXAS,
-// TOOL_ADDR2LINE and TOOL_CUDA_INCLUDE as their paths.
+// TOOL_LINKER and TOOL_CUDA_INCLUDE as their paths, and LIBRARY_FOLDERS as a list with colons.
 #pragma once
 
 #include <cuda_runtime_api.h>

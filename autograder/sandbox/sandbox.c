@@ -6,6 +6,7 @@
 #include "base/tools.h"
 #include "sandbox/sandbox_limits.h"
 #include "sandbox/sandbox_view.h"
+#include "trace/protocol.h"
 
 #include <fcntl.h>
 #include <pwd.h>
@@ -158,7 +159,7 @@ GStrv sandbox_environment(const Sandbox *sandbox)
 {
     static const char *const kept[] = {"LD_LIBRARY_PATH", "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER"};
     g_autofree char *compilers = g_path_get_dirname(TOOL_HOST_CXX),
-                    *binutils = g_path_get_dirname(TOOL_ADDR2LINE),
+                    *binutils = g_path_get_dirname(TOOL_LINKER),
                     *path = g_strjoin(":", compilers, binutils, "/usr/bin", "/bin", NULL);
     GStrv environment = g_environ_setenv(NULL, "PATH", path, TRUE);
     environment = g_environ_setenv(environment, "TMPDIR", sandbox->folder, TRUE);
@@ -204,6 +205,6 @@ char *sandbox_explain_failure(const Sandbox *sandbox, const char *output)
 // `confine` reports a signal as a shell does.
 int sandbox_inner_status(int status)
 {
-    int signal = WIFEXITED(status) ? WEXITSTATUS(status) - 128 : 0;
+    int signal = WIFEXITED(status) ? WEXITSTATUS(status) - TOOL_SIGNALLED : 0;
     return signal > 0 && signal < NSIG ? W_EXITCODE(0, signal) : status;
 }

@@ -4,7 +4,6 @@
 #include "base/paths.h"
 #include "base/tools.h"
 
-#include <link.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -62,18 +61,9 @@ static void add_installation(GArray *rules, const char *tool)
     add_rule(rules, tool, READ);
 }
 
-// The runner uses the same GLib as we do, wherever set-up put it.
-static int add_library_folder(struct dl_phdr_info *library, G_GNUC_UNUSED size_t size, void *rules)
+static void add_listed_folders(GArray *rules, const char *list)
 {
-    g_autofree char *folder = g_path_get_dirname(library->dlpi_name);
-    if (g_str_has_prefix(folder, "/") && strstr(library->dlpi_name, "/libglib-") != NULL)
-        add_rule(rules, folder, READ);
-    return 0;
-}
-
-static void add_listed_folders(GArray *rules, const char *variable)
-{
-    g_auto(GStrv) folders = g_strsplit(g_getenv(variable) != NULL ? g_getenv(variable) : "", ":", -1);
+    g_auto(GStrv) folders = g_strsplit(list != NULL ? list : "", ":", -1);
     for (char **folder = folders; *folder != NULL; folder++)
         if (g_path_is_absolute(*folder))
             add_rule(rules, *folder, READ);
@@ -81,16 +71,16 @@ static void add_listed_folders(GArray *rules, const char *variable)
 
 static void add_toolchain(GArray *rules)
 {
-    static const char *const tools[] = {"/bin/sh", TOOL_NVCC, TOOL_PTXAS, TOOL_HOST_CXX, TOOL_ADDR2LINE};
+    static const char *const tools[] = {"/bin/sh", TOOL_NVCC, TOOL_PTXAS, TOOL_HOST_CXX, TOOL_LINKER};
     for (size_t i = 0; i < G_N_ELEMENTS(tools); i++)
         add_installation(rules, tools[i]);
     add_matches(rules, "", "{,usr/}" TOOL_FOLDERS, READ);
     add_matches(rules, "/etc", "{ld.so.cache,alternatives,nvcc.profile}", READ);
     add_matches(rules, "/dev", "{null,random,urandom}", DEVICE);
     add_rule(rules, TOOL_CUDA_INCLUDE, READ);
-    dl_iterate_phdr(add_library_folder, rules);
-    add_listed_folders(rules, "LD_LIBRARY_PATH");
-    add_listed_folders(rules, "STREAMLAB_SANDBOX_FOLDERS");
+    add_listed_folders(rules, LIBRARY_FOLDERS);
+    add_listed_folders(rules, g_getenv("LD_LIBRARY_PATH"));
+    add_listed_folders(rules, g_getenv("STREAMLAB_SANDBOX_FOLDERS"));
 }
 
 static void add_gpu(GArray *rules)
@@ -106,7 +96,7 @@ static void add_kit(GArray *rules)
     add_rule(rules, g_get_home_dir(), HIDE);
     add_rule(rules, sources, HIDE);
     add_matches(rules, sources, "solutions", HIDE);
-    add_matches(rules, sources, "{kernels,labs/*/*.{h,cuh}}", READ);
+    add_matches(rules, sources, "{kernels,labs/*/*.{h,cuh},libraries/lib}", READ);
     add_rule(rules, built, READ);
     add_matches(rules, built, "*/suite.so", HIDE);
 }

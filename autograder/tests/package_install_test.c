@@ -68,15 +68,15 @@ START_TEST(the_installed_command_needs_no_checkout)
 }
 END_TEST
 
-// The checkout is made to look as if set-up had installed addr2line and Jansson into it.
+// The checkout is made to look as if set-up had installed binutils and Jansson into it.
 START_TEST(what_lies_in_deps_is_installed_too)
 {
     checkout_copy();
     checkout_must(CHECKOUT, "mv \"$PWD\" ../plain");
     checkout_must("plain", "env=$(pwd -P)/.deps/env && mkdir -p $env/bin $env/lib && "
-                           "ln -s $(sed -n 's/^ADDR2LINE := //p' build/toolchain.mk) $env/bin/addr2line && "
+                           "ln -s $(sed -n 's/^LINKER := //p' build/toolchain.mk) $env/bin/ld && "
                            "cp $(ldd build/bin/streamlab | awk '/libjansson/ { print $3 }') $env/lib && "
-                           "sed -i \"s|^ADDR2LINE := .*|ADDR2LINE := $env/bin/addr2line|; "
+                           "sed -i \"s|^LINKER := .*|LINKER := $env/bin/ld|; "
                            "s|^CHECK_LIBS := |&-Wl,-rpath,$env/lib |\" build/toolchain.mk && "
                            "touch -r build/now build/toolchain.mk");
     g_autoptr(Outcome) spaced = checkout_run("plain", "make install PREFIX=\"$HERE/my tools\"");
@@ -86,7 +86,7 @@ START_TEST(what_lies_in_deps_is_installed_too)
     g_autoptr(Outcome) outcome =
         checkout_run("tools", "ldd bin/streamlab; bin/streamlab grade 3 --device sim");
     ck_assert_says(outcome, "lib/streamlab/deps/lib/libjansson");
-    ck_assert_says(outcome, "lab3.cu:43"); // which takes addr2line
+    ck_assert_says(outcome, "lab3.cu:43"); // so its libdw works
     ck_assert_says(outcome, "Score: 10/100");
     checkout_must("tools",
                   "find lib/streamlab/preludes -type f | grep -qxFf - lib/streamlab/installed-files");

@@ -49,6 +49,7 @@ static const char MOCK[] =
     "  gxx=* | g++) put \"$top/bin/gcc\"; put \"$top/bin/g++\" 12 ;;\n"
     "  g++-*) put \"$top/bin/gcc-${p#*-}\"; put \"$top/bin/$p\" \"${p#*-}\" ;;\n"
     "  glib | jansson | check) put \"$top/lib/pkgconfig/$(echo $p | sed s/glib/glib-2.0/).pc\" ;;\n"
+    "  libseccomp | elfutils) put \"$top/lib/pkgconfig/$(echo $p | sed s/elfutils/libdw/).pc\" ;;\n"
     "  clang-tools*) put \"$top/bin/clang-tidy\" ;;\n"
     "  esac; done ;;\n"
     "esac\n";
@@ -56,8 +57,8 @@ static const char MOCK[] =
 // A machine that has everything, used by someone who is not root.
 static const char FULL_MACHINE[] =
     "put $M/cuda/bin/nvcc 13.0; put $M/bin/g++ 12; put $M/bin/id 1000\n"
-    "for p in gcc addr2line pkg-config; do put $M/bin/$p; done\n"
-    "for p in glib-2.0 jansson check; do put $M/lib/pkgconfig/$p.pc; done\n"
+    "for p in gcc ld pkg-config; do put $M/bin/$p; done\n"
+    "for p in glib-2.0 jansson check libdw libseccomp; do put $M/lib/pkgconfig/$p.pc; done\n"
     "printf 'check 0.15\\ng++ 4:14.2\\ng++-12 12.4\\n' >candidates; : >calls\n";
 
 #define SETUP "kit/scripts/setup toolchain.mk"
@@ -182,7 +183,7 @@ START_TEST(a_full_machine_is_silent_and_installs_nothing)
     run_ok(CONDA APT SETUP " && [ ! -e kit/.deps ]");
     ck_assert_str_eq(last.output, "");
     ck_assert_str_eq(last.calls, "");
-    assert_has(last.toolchain, "\nADDR2LINE := ~/bin/addr2line\nCC := ~/bin/gcc\n");
+    assert_has(last.toolchain, "\nCC := ~/bin/gcc\n");
     assert_has(last.toolchain, "\nCUDA_INCLUDE := ~/cuda/include\n");
     assert_has(last.toolchain, "\nHOST_CXX := ~/bin/g++\n");
     assert_has(last.toolchain, "\nLIB_CFLAGS := -isystem ~/include -pthread\n");
@@ -240,7 +241,7 @@ START_TEST(a_compiler_that_the_new_nvcc_rejects_is_replaced_with_every_library)
     run_ok(NO_CUDA CONDA "put $M/bin/g++ 15; " SETUP);
     assert_has(last.output, "rejects ~/bin/g++: unsupported GNU version");
     assert_has(last.calls, "\nmicromamba install ");
-    assert_has(last.calls, "gcc glib jansson check gxx=14 sysroot_linux-");
+    assert_has(last.calls, "gcc glib jansson check elfutils zlib xz zstd libseccomp gxx=14 sysroot_linux-");
     assert_has(last.toolchain, "\nCC := ~/kit/.deps/env/bin/gcc\n");
     assert_has(last.toolchain, "GLIB_LIBS := -L~/kit/.deps/env/lib ");
 }
@@ -386,7 +387,7 @@ END_TEST
 
 START_TEST(an_offline_kit_needs_only_the_compilers)
 {
-    run_ok("rm -r lib bin/pkg-config kit/autograder; mkdir -p kit/libraries/lib; "
+    run_ok("rm -r lib bin/pkg-config kit/autograder; put kit/libraries/lib/libdw.so; "
            "echo 'echo ld: cannot find -lasan; exit 1' >gcc.hook; " SETUP);
     ck_assert_str_eq(last.output, "");
     assert_has(last.toolchain, "\nGLIB_LIBS := -Llibraries/lib ");

@@ -1,11 +1,12 @@
 #include "runtime/host/sites.h"
 
 #include "base/tools.h"
+#include "runtime/host/debug_info.h"
+#include "trace/protocol.h"
 #include "trace/writer.h"
 
 #include <dlfcn.h>
 #include <execinfo.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,33 +14,26 @@ enum { MAX_UNWIND = 64 };
 
 static GMutex lock;
 static char *program;
-static FILE *questions, *answers;
 static GHashTable *known; // call address -> SiteId
 
-bool sites_open(const char *program_path)
+const char *sites_open(const char *program_path)
 {
-    const char *command[] = {TOOL_ADDR2LINE, "--inlines", "--addresses", "-e", program_path, NULL};
-    int input, output;
-    // With these flags it is no child of ours, so a program that waits for all its children does not hang.
-    GSpawnFlags flags = G_SPAWN_LEAVE_DESCRIPTORS_OPEN | G_SPAWN_CLOEXEC_PIPES | G_SPAWN_STDERR_TO_DEV_NULL;
-    if (!g_spawn_async_with_pipes(NULL, (char **)command, NULL, flags, NULL, NULL, NULL, &input, &output,
-                                  NULL, NULL))
-        return false;
-    questions = fdopen(input, "w");
-    answers = fdopen(output, "r");
     program = g_strdup(program_path);
     known = g_hash_table_new(NULL, NULL);
     void *frame;
     backtrace(&frame, 1); // loads the unwinder now, not in a signal handler
-    return true;
+    return debug_info_open(program_path);
 }
 
 // nvcc also puts code of its own at the top of our copy of a source, before the #line that names the
 // original.
 static bool is_generated(const char *file)
 {
-    return g_regex_match_simple("(^|/)tmpxft_|/crt/host_runtime\\.h$|(^|/)streamlab-source-\\d+\\.\\w+$",
-                                file, G_REGEX_RAW, 0);
+    static GRegex *names;
+    if (names == NULL)
+        names = g_regex_new("(^|/)tmpxft_|/crt/host_runtime\\.h$|(^|/)" SOURCE_STEM "\\d+\\.\\w+$",
+                            G_REGEX_RAW, 0, NULL);
+    return g_regex_match(names, file, 0, NULL);
 }
 
 static bool is_system_header(const char *file)
@@ -66,36 +60,18 @@ SiteId sites_intern(const char *file, uint32_t line, SiteRole role)
     return trace_site(real != NULL ? real : target != NULL ? target : file, line, role);
 }
 
-// One answer of addr2line: "file:line", perhaps followed by " (discriminator n)".
-static SiteId parse_answer(char *answer, SiteRole role)
+// The innermost line of an instruction that is not a header's.
+static SiteId look_up(uint64_t offset, SiteRole role)
 {
-    char *colon = strrchr(answer, ':');
-    uint32_t line = colon == NULL ? 0 : (uint32_t)strtoul(colon + 1, NULL, 10);
-    if (line == 0)
-        return SITE_IN_HEADER;
-    *colon = '\0';
-    if (is_generated(answer))
-        return SITE_GENERATED;
-    return is_system_header(answer) ? SITE_IN_HEADER : sites_intern(answer, line, role);
-}
-
-// An inlined call has several answers, innermost first. A second question, for address 0, marks their end.
-static SiteId ask(uintptr_t offset, SiteRole role)
-{
-    fprintf(questions, "%#lx\n0\n", (unsigned long)offset);
-    fflush(questions);
-    SiteId site = SITE_IN_HEADER;
-    g_autofree char *text = NULL;
-    size_t capacity = 0;
-    for (int addresses = 0; getline(&text, &capacity, answers) > 0;) {
-        if (g_str_has_prefix(text, "0x"))
-            addresses++;
-        else if (addresses == 2)
-            break;
-        else if (site == SITE_IN_HEADER)
-            site = parse_answer(text, role);
+    g_autoptr(GArray) lines = debug_info_lines(offset);
+    for (guint i = lines->len; i-- > 0;) {
+        SourceLine place = g_array_index(lines, SourceLine, i);
+        if (is_generated(place.file))
+            return SITE_GENERATED;
+        if (!is_system_header(place.file))
+            return sites_intern(place.file, place.line, role);
     }
-    return site;
+    return SITE_IN_HEADER;
 }
 
 SiteId sites_resolve(const void *address, SiteRole role)
@@ -107,7 +83,7 @@ SiteId sites_resolve(const void *address, SiteRole role)
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     gpointer key = GSIZE_TO_POINTER((gsize)address * SITE_ROLE_COUNT + role), site;
     if (!g_hash_table_lookup_extended(known, key, NULL, &site)) {
-        site = GUINT_TO_POINTER(ask((uintptr_t)address - (uintptr_t)module.dli_fbase, role));
+        site = GUINT_TO_POINTER(look_up((uintptr_t)address - (uintptr_t)module.dli_fbase, role));
         g_hash_table_insert(known, key, site);
     }
     return GPOINTER_TO_UINT(site);

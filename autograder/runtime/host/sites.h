@@ -1,4 +1,4 @@
-// Turns code addresses into lines of the user's own source, by asking one long-lived addr2line.
+// Turns code addresses into lines of the user's own source.
 #pragma once
 
 #include "runtime/host/thread.h"
@@ -9,8 +9,9 @@ enum {
     SITE_IN_HEADER = 0,              // in the program, but from a system or toolkit header
 };
 
-// Call before the program is loaded, since its constructors already need lines.
-bool sites_open(const char *program_path);
+// Call before the program is loaded, since its constructors already need lines. Returns NULL, or why
+// the program cannot be read.
+const char *sites_open(const char *program_path);
 
 // Like trace_site(), for a file name from debugging information.
 SiteId sites_intern(const char *file, uint32_t line, SiteRole role);

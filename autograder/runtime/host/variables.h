@@ -4,7 +4,7 @@
 
 #include "runtime/host/thread.h"
 
-// Reads the sizes of the global variables from the loaded program's symbol table.
+// Notes where the program is loaded, and so where its global variables are.
 void variables_load(void *program);
 
 // The global variable that holds `address`, and its name; or else the calling thread's stack frame that does.

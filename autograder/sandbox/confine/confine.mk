@@ -4,7 +4,7 @@ all: $(LIB)/confine
 
 $(LIB)/confine: $(call objects,sandbox/confine)
 	@mkdir -p $(@D)
-	$(CC) $(SANITIZE) $^ $(GLIB_LIBS) -o $@
+	$(CC) $(SANITIZE) $^ $(SECCOMP_LIBS) $(GLIB_LIBS) -o $@
 
 # The sandbox's tests find bubblewrap on PATH, as `streamlab` does.
 ifneq ($(filter test test-%,$(MAKECMDGOALS)),)

@@ -3,6 +3,7 @@
 // `streamlab` watches the limits from outside, and names the one that is passed. The kernel's caps here lie
 // above those, and hold between two of its samples.
 #include "sandbox/confine/filter.h"
+#include "trace/protocol.h"
 
 #include <err.h>
 #include <fcntl.h>
@@ -64,7 +65,7 @@ static void supervise(void)
     int status;
     while ((ended = wait(&status)) > 0)
         if (ended == child)
-            _exit(WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
+            _exit(WIFEXITED(status) ? WEXITSTATUS(status) : TOOL_SIGNALLED + WTERMSIG(status));
     err(EXIT_FAILURE, "cannot start a process");
 }
 
@@ -140,5 +141,5 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
     execv(argv[1], argv + 1);
     warn("cannot run %s", argv[1]);
-    abort(); // an exit status would read as the compiler's verdict on the source
+    return TOOL_NOT_FOUND;
 }
