@@ -2,8 +2,7 @@
 #include "cli/commands.h"
 
 #include "cli/provoke.h"
-#include "judge/explain/analysis.h"
-#include "judge/explain/overlap.h"
+#include "judge/explain/explain.h"
 
 #include <string.h>
 
@@ -21,11 +20,7 @@ static GPtrArray *program_argv(const Options *options)
 
 static void judge(const Run *run, Words *words, Result *result)
 {
-    g_ptr_array_unref(result->findings);
-    result->findings = analysis_find_mistakes(words);
-    // What could overlap is worth knowing once the order is right.
-    if (result_count(result, SEVERITY_ERROR) == 0)
-        overlap_report(words, result->findings);
+    explain_trace(words, FIND_MISTAKES_AND_LOST_OVERLAP, result->findings);
     if (run->stop != STOP_FINISHED)
         result->interruption = interruption_of(run, words);
     result->program_status = run->program_status;

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "cli/labs.h"
 #include "cli/provoke.h"
-#include "judge/explain/analysis.h"
+#include "judge/explain/explain.h"
 
 #include <string.h>
 
@@ -103,7 +103,8 @@ static uint32_t mark_run(Grading *grading, const Run *run)
     // An exercise that stops after others ran gets a second chance in a fresh process: they may have done the
     // damage.
     uint32_t next = stopped == first ? stopped + 1 : stopped;
-    g_autoptr(GPtrArray) findings = analysis_find_mistakes(words);
+    g_autoptr(GPtrArray) findings = findings_new();
+    explain_trace(words, FIND_MISTAKES, findings);
     g_autofree char *output_path = workspace_path(grading->workspace, RUNNER_OUTPUT);
     g_autoptr(GMappedFile) output = g_mapped_file_new(output_path, FALSE, NULL);
     for (uint32_t number = first; number < next; number++) {

@@ -2,18 +2,24 @@
 // each finding. Nothing here changes a score or an exit status.
 #pragma once
 
-#include "judge/explain/suspects.h"
+#include "judge/analysis/suspects.h"
 #include "judge/result.h"
 #include "judge/rubric/marking.h"
 #include "sandbox/run.h"
 
 enum { MAX_RERUNS = 8 };
 
+// What one rerun holds back. It outlives the trace.
+typedef struct {
+    char *option; // in HOLD_FORMAT
+    char *text;   // "`scale` at line 43"
+} Hold;
+
 // A race that is still to be shown.
 typedef struct {
     Finding *race; // borrowed
-    GPtrArray *suspects;
-    guint tried;
+    Hold holds[MAX_SUSPECTS];
+    guint hold_count, tried;
 } Attempt;
 
 GPtrArray *attempts_new(void);
@@ -21,9 +27,9 @@ GPtrArray *attempts_new(void);
 // Adds the finding if it is a race that a rerun could show. For another race, it says why not.
 void attempts_add(GPtrArray *attempts, Words *words, Finding *finding);
 
-const Suspect *attempt_suspect(const Attempt *attempt); // the one to try next
+const Hold *attempt_hold(const Attempt *attempt); // the one to try next
 
-// Each ends the attempt: the first two for good, the last if it has no more suspects.
+// Each ends the attempt: the first two for good, the last if it has no more holds.
 void attempt_did_damage(Attempt *attempt, const char *damage);
 void attempt_failed(Attempt *attempt, const char *reason);
 void attempt_did_nothing(Attempt *attempt, const char *sameness);

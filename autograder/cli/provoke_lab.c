@@ -68,7 +68,7 @@ void provoke_lab(GPtrArray *attempts, Workspace *workspace, RunOptions options, 
         if (round->len == 0)
             return;
         for (guint i = 0; i < round->len; i++)
-            g_ptr_array_add(holds, attempt_suspect(round->pdata[i])->hold);
+            g_ptr_array_add(holds, attempt_hold(round->pdata[i])->option);
         g_auto(Run) run = rerun(workspace, options, holds);
         judge_round(round, &run, rubric, sources);
     }

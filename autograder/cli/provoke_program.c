@@ -45,12 +45,12 @@ static GPtrArray *read_lines(const Workspace *workspace)
     return lines;
 }
 
-static Behaviour observe(Provoker *provoker, const Suspect *suspect)
+static Behaviour observe(Provoker *provoker, const Hold *hold)
 {
     g_autoptr(GPtrArray) holds = g_ptr_array_new();
-    g_ptr_array_add(holds, suspect != NULL ? suspect->hold : "nothing");
+    g_ptr_array_add(holds, hold != NULL ? hold->option : "nothing");
     g_auto(Run) run = rerun(provoker->workspace, provoker->options, holds);
-    provoker->last_run_was_held = suspect != NULL;
+    provoker->last_run_was_held = hold != NULL;
     return (Behaviour){
         read_lines(provoker->workspace),
         run.stop == STOP_FINISHED ? g_strdup_printf("it exited with status %d", run.program_status)
@@ -99,7 +99,7 @@ static void try_suspect(Provoker *provoker, Attempt *attempt, uint32_t op_count)
     Behaviour *plain = provoker->plain;
     if (plain[0].lines == NULL)
         plain[0] = observe(provoker, NULL);
-    g_auto(Behaviour) held = observe(provoker, attempt_suspect(attempt));
+    g_auto(Behaviour) held = observe(provoker, attempt_hold(attempt));
     g_autofree char *any_change = difference(&held, plain, plain);
     if (any_change != NULL && plain[1].lines == NULL)
         plain[1] = observe(provoker, NULL);

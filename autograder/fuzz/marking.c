@@ -2,7 +2,7 @@
 // links: base order trace judge judge/* report fuzz/support
 #include "fuzz/support/traces.h"
 
-#include "judge/explain/analysis.h"
+#include "judge/explain/explain.h"
 #include "judge/rubric/marking.h"
 
 #include <glob.h>
@@ -67,8 +67,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(Result) result = result_new();
     result->lab = g_strdup("lab0-any");
     result->file = g_strdup("lab0.cu");
-    g_ptr_array_unref(result->findings);
-    result->findings = analysis_find_mistakes(subject.words);
+    explain_trace(subject.words, FIND_MISTAKES, result->findings);
     for (guint i = 0; i < rubrics()->len; i++)
         mark(rubrics()->pdata[i], subject.words, result);
     render_reports(result);

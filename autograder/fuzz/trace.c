@@ -2,9 +2,8 @@
 // links: base order trace judge judge/analysis judge/explain judge/timeline report fuzz/support
 #include "fuzz/support/traces.h"
 
-#include "judge/explain/analysis.h"
-#include "judge/explain/overlap.h"
-#include "judge/explain/suspects.h"
+#include "judge/analysis/suspects.h"
+#include "judge/explain/explain.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -12,13 +11,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (subject.trace == NULL)
         return 0;
     g_autoptr(Result) result = result_new();
-    g_ptr_array_unref(result->findings);
-    result->findings = analysis_find_mistakes(subject.words);
-    overlap_report(subject.words, result->findings);
+    explain_trace(subject.words, FIND_MISTAKES_AND_LOST_OVERLAP, result->findings);
     for (guint i = 0; i < result->findings->len; i++) {
         const Finding *finding = result->findings->pdata[i];
         if (finding->kind == FINDING_RACE)
-            g_ptr_array_unref(suspects_of(subject.words, finding));
+            g_array_unref(suspects_of(subject.replay, finding->pairs));
     }
     draw_into(result, subject.words, NULL);
     render_reports(result);

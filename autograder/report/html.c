@@ -35,8 +35,8 @@ static json_t *timeline_object(const Timeline *timeline, bool is_first_shown)
     Texts texts = {json_array(), indices};
     json_t *rows = json_array(), *items = json_array(), *arrows = json_array();
     for (guint i = 0; i < timeline->rows->len; i++) {
-        g_autofree char *device = device_text(timeline_row(timeline, i)->device);
-        json_array_append_new(rows, json_pack("[so]", device, text_or_null(timeline_row(timeline, i)->name)));
+        const TimelineRow *row = timeline_row(timeline, i);
+        json_array_append_new(rows, json_pack("[io]", row->device, text_or_null(row->name)));
     }
     for (guint i = 0; i < timeline->items->len; i++) {
         const TimelineItem *item = timeline_item(timeline, i);

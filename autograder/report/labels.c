@@ -14,7 +14,7 @@ char *device_text(int device)
 
 char *item_text(const TimelineItem *item)
 {
-    return item->location->file == NULL || g_str_has_suffix(item->name, CALLERS_MARK)
+    return item->location->file == NULL || item->is_labs
                ? g_strdup(item->name)
                : g_strdup_printf("%s at line %u", item->name, item->location->line);
 }

@@ -2,6 +2,8 @@
 const data = JSON.parse(document.getElementById("data").textContent);
 
 const [IN_ROW, PROMISED, LIKELY, MISSING] = [0, 1, 2, 3]; // ArrowKind
+const HOST_WAIT = data.kinds[6]; // ItemKind
+const ON_HOST = -1;
 const ROW_HEIGHT = 38;
 const AXIS_HEIGHT = 24;
 const THINNEST_BAR = 3;
@@ -100,8 +102,8 @@ class Chart {
 
   label(index) {
     const { rows } = this.timeline;
-    const hasSeveralDevices = rows.findLast((row) => row.device !== "CPU").device !== "device 0";
-    return hasSeveralDevices && rows[index].device !== "CPU" ? `${rows[index].device}: ${rows[index].name}` : rows[index].name;
+    const hasSeveralDevices = rows.findLast((row) => row.device !== ON_HOST).device !== 0;
+    return hasSeveralDevices && rows[index].device !== ON_HOST ? `device ${rows[index].device}: ${rows[index].name}` : rows[index].name;
   }
 
   draw() {
@@ -171,7 +173,7 @@ class Chart {
 
   drawArrows() {
     const isInSight = (ns) => ns >= this.start && ns <= this.start + this.span;
-    const isWideWait = (item) => item.kind.name === "host waits" && item.arrows.length > MAX_LISTED / 2;
+    const isWideWait = (item) => item.kind === HOST_WAIT && item.arrows.length > MAX_LISTED / 2;
     const inSight = this.timeline.arrows.filter(({ kind, from, to }) =>
       kind !== IN_ROW && !isWideWait(to) && (isInSight(from.end) || isInSight(to.start)));
     const missing = inSight.filter(({ kind }) => kind === MISSING).slice(0, MAX_ARROWS);
@@ -184,7 +186,7 @@ class Chart {
     const { pen } = this;
     const inset = Math.sign(to.row - from.row) * 8;
     const [start, end] = kind === MISSING ? [from, to].map((item) => (item.start + item.end) / 2)
-      : [from.end, to.kind.name === "host waits" ? to.end : to.start];
+      : [from.end, to.kind === HOST_WAIT ? to.end : to.start];
     const [x0, y0] = [this.x(start), this.y(from.row) + inset];
     const [x1, y1] = [this.x(end), this.y(to.row) - inset];
     const angle = Math.atan2(y1 - y0, x1 - x0);
@@ -311,7 +313,7 @@ class Viewer {
 
   name(item) {
     const { device, name } = this.chart.timeline.rows[item.row];
-    return device === "CPU" ? `${item.name} (${name})` : `${item.name} in stream “${this.chart.label(item.row)}”`;
+    return device === ON_HOST ? `${item.name} (${name})` : `${item.name} in stream “${this.chart.label(item.row)}”`;
   }
 
   listArrows(heading, arrows, end, className = "") {

@@ -1,8 +1,7 @@
 // The trace reader trusts nothing, and whatever it accepts the analysis can take.
 #include "tests/kit.h"
 
-#include "judge/explain/analysis.h"
-#include "judge/explain/overlap.h"
+#include "judge/explain/explain.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -57,8 +56,8 @@ static int analyse(const GByteArray *data, size_t length)
     g_autoptr(Replay) replay = replay_new(trace);
     g_autoptr(Sources) sources = sources_new(true);
     g_autoptr(Words) words = words_new(replay, sources);
-    g_autoptr(GPtrArray) findings = analysis_find_mistakes(words);
-    overlap_report(words, findings);
+    g_autoptr(GPtrArray) findings = findings_new();
+    explain_trace(words, FIND_MISTAKES_AND_LOST_OVERLAP, findings);
     return (int)findings->len;
 }
 

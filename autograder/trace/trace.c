@@ -33,11 +33,6 @@ const Record *trace_last(const Trace *trace, RecordKind kind)
     return trace_get(trace, kind, trace_count(trace, kind));
 }
 
-SiteId trace_caller_site(const Trace *trace, CallerId caller)
-{
-    return caller == 0 ? 0 : trace_get(trace, RECORD_CALLER, caller)->site;
-}
-
 const char *record_text(const Record *record)
 {
     return record == NULL || record->payload_bytes == 0 ? "" : record_payload(record);
@@ -46,6 +41,22 @@ const char *record_text(const Record *record)
 const char *trace_name(const Trace *trace, const Record *record)
 {
     return record_text(trace_get(trace, RECORD_STRING, record->name));
+}
+
+CallTraits trace_call(const Trace *trace, const Record *record)
+{
+    const char *name = trace_name(trace, record);
+    return (CallTraits){.is_copy = g_str_has_prefix(name, "cudaMemcpy"),
+                        .is_free = g_str_has_prefix(name, "cudaFree"),
+                        .is_async = g_str_has_suffix(name, "Async"),
+                        .is_2d = strstr(name, "2D") != NULL};
+}
+
+EventId record_awaited_event(const Record *record)
+{
+    if (record->kind == RECORD_OP)
+        return record->op.kind == OP_WAIT_EVENT ? record->op.event : 0;
+    return record->wait.target == WAIT_FOR_EVENT ? record->wait.id : 0;
 }
 
 static bool known_or_none(const Trace *trace, RecordKind kind, uint32_t id)

@@ -37,9 +37,16 @@ uint32_t trace_count(const Trace *trace, RecordKind kind);
 const Record *trace_get(const Trace *trace, RecordKind kind, uint32_t id);
 const Record *trace_last(const Trace *trace, RecordKind kind);
 
-SiteId trace_caller_site(const Trace *trace, CallerId caller);    // 0 for 0
 const char *trace_name(const Trace *trace, const Record *record); // "" if it has none
 
+// The family of the CUDA function that made a record.
+typedef struct {
+    bool is_copy, is_free, is_async, is_2d;
+} CallTraits;
+
+CallTraits trace_call(const Trace *trace, const Record *record);
+
 const char *record_text(const Record *record);
+EventId record_awaited_event(const Record *op_or_wait); // or 0
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_free)

@@ -39,8 +39,7 @@ static uint32_t device_of(const Walk *walk, const Access *access)
     const Node *node = graph_node(walk->replay->order->graph, access->node);
     if (node->kind != NODE_OP)
         return HOST;
-    return trace_get(walk->replay->trace, RECORD_STREAM, replay_op(walk->replay, node->op)->op.stream)
-        ->stream.device;
+    return replay_stream(walk->replay, replay_op(walk->replay, node->op))->stream.device;
 }
 
 static bool is_atomic(const Access *access)

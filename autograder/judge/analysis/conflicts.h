@@ -7,6 +7,11 @@
 
 #include "judge/analysis/replay.h"
 
+// Two conflicting accesses with too little order, as the program asked for them.
+typedef struct {
+    const Access *first, *second;
+} Hazard;
+
 typedef void (*ConflictVisitor)(const Access *earlier, const Access *later, void *context);
 
 void conflicts_visit(const Replay *replay, ConflictVisitor visit, void *context);
@@ -24,4 +29,14 @@ static inline bool access_is_free(const Access *access)
 static inline bool access_is_release(const Access *access)
 {
     return access_is_free(access) || access->mode == ACCESS_RETURN;
+}
+
+static inline Place access_place(const Access *access)
+{
+    return (Place){access->node, access->site};
+}
+
+static inline const Record *access_buffer(const Replay *replay, const Access *access)
+{
+    return replay_buffer(replay, access->bytes.items[0].start, access->node);
 }

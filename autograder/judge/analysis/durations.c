@@ -23,7 +23,7 @@ Transfer transfer_at(const Replay *replay, NodeId node)
             on_device = buffer;
         }
     }
-    bool was_staged = count == 1 && replay_op(replay, replay_op_of(replay, node))->op.kind == OP_COPY;
+    bool was_staged = count == 1 && replay_op_at(replay, node)->op.kind == OP_COPY;
     return was_staged ? (Transfer){DIRECTION_UP, transfer.bytes, true} : transfer;
 }
 

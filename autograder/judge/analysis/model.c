@@ -66,8 +66,7 @@ static OpId op_at(const Model *model, NodeId node)
 
 static const Record *stream_at(const Model *model, NodeId node)
 {
-    return trace_get(model->replay->trace, RECORD_STREAM,
-                     replay_op(model->replay, op_at(model, node))->op.stream);
+    return replay_stream(model->replay, replay_op(model->replay, op_at(model, node)));
 }
 
 static gint compare_endings(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer context)

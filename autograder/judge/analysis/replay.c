@@ -106,6 +106,26 @@ void replay_free(Replay *replay)
     g_free(replay);
 }
 
+Place replay_op_place(const Replay *replay, OpId op)
+{
+    return (Place){order_op(replay->order, op)->start, replay_op(replay, op)->site};
+}
+
+const Record *replay_stream(const Replay *replay, const Record *op)
+{
+    return trace_get(replay->trace, RECORD_STREAM, op->op.stream);
+}
+
+bool replay_is_legacy(const Replay *replay, StreamId stream)
+{
+    return trace_get(replay->trace, RECORD_STREAM, stream)->stream.type == STREAM_LEGACY;
+}
+
+ThreadId replay_thread(const Replay *replay, NodeId node)
+{
+    return graph_node(replay->order->graph, node)->thread;
+}
+
 const Access *replay_accesses(const Replay *replay, NodeId node, guint *count)
 {
     guint first = replay->first_access[node];
@@ -117,6 +137,17 @@ OpId replay_op_of(const Replay *replay, NodeId id)
 {
     const Node *node = graph_node(replay->order->graph, id);
     return node->kind == NODE_CALL && order_op(replay->order, node->op)->call == id ? 0 : node->op;
+}
+
+const Record *replay_op_at(const Replay *replay, NodeId node)
+{
+    return replay_op(replay, replay_op_of(replay, node));
+}
+
+const Record *replay_record_at(const Replay *replay, NodeId node)
+{
+    const Record *op = replay_op_at(replay, node);
+    return op != NULL ? op : replay->records->pdata[node];
 }
 
 NodeId replay_position(const Replay *replay, NodeId node)
@@ -137,6 +168,26 @@ const Scenario *replay_scenario(const Replay *replay, NodeId node)
             high = middle;
     }
     return low == 0 ? NULL : &g_array_index(replay->scenarios, Scenario, low - 1);
+}
+
+uint32_t replay_exercise(const Replay *replay, NodeId node)
+{
+    const Scenario *scenario = replay_scenario(replay, node);
+    return scenario == NULL ? 0 : scenario->record->scenario.exercise;
+}
+
+bool replay_is_reference(const Replay *replay, NodeId node)
+{
+    const Scenario *scenario = replay_scenario(replay, node);
+    return scenario != NULL && scenario->record->scenario.is_reference;
+}
+
+// A lab's own calls have no line, or the last line of the student's function.
+bool replay_is_labs(const Replay *replay, Place place)
+{
+    const Record *site = trace_get(replay->trace, RECORD_SITE, place.site);
+    return replay_scenario(replay, place.node) != NULL &&
+           (site == NULL || site->place.role != SITE_IN_PROGRAM);
 }
 
 bool replay_has_whole_exercise(const Replay *replay, uint32_t exercise)

@@ -12,6 +12,12 @@ typedef struct {
     RangeSet bytes; // borrowed from the trace
 } Access;
 
+// A node, and the line that is shown for it.
+typedef struct {
+    NodeId node;
+    SiteId site;
+} Place;
+
 // A record, and where it stands in the graph. One that makes no node stands at the latest node before it.
 typedef struct {
     const Record *record;
@@ -53,16 +59,31 @@ static inline const Record *replay_op(const Replay *replay, OpId op)
     return trace_get(replay->trace, RECORD_OP, op);
 }
 
+static inline Place step_place(const Step *step)
+{
+    return (Place){step->node, step->record->site};
+}
+
+Place replay_op_place(const Replay *replay, OpId op);
+const Record *replay_stream(const Replay *replay, const Record *op);
+bool replay_is_legacy(const Replay *replay, StreamId stream);
+ThreadId replay_thread(const Replay *replay, NodeId node);
+
 // The accesses of one node lie side by side.
 const Access *replay_accesses(const Replay *replay, NodeId node, guint *count);
 
 // The operation that a node is, or the callback whose body it is in. 0 for a host thread's node.
 OpId replay_op_of(const Replay *replay, NodeId node);
+const Record *replay_op_at(const Replay *replay, NodeId node);     // its record, or NULL
+const Record *replay_record_at(const Replay *replay, NodeId node); // that, or else the one that made the node
 
 // Where the node stands in the program: for stream work, the call that submitted it.
 NodeId replay_position(const Replay *replay, NodeId node);
 
 const Scenario *replay_scenario(const Replay *replay, NodeId node); // or NULL
+uint32_t replay_exercise(const Replay *replay, NodeId node);        // 0 outside a lab
+bool replay_is_reference(const Replay *replay, NodeId node);        // such a scenario has no findings
+bool replay_is_labs(const Replay *replay, Place place);             // is it the doing of a lab's own code?
 
 // Does the exercise have a scenario of the student's, and did each of its scenarios reach its end?
 bool replay_has_whole_exercise(const Replay *replay, uint32_t exercise);

@@ -2,29 +2,18 @@
 
 #include "base/text.h"
 
-static const struct {
-    const char *name;
-    Severity severity;
-} KINDS[FINDING_KIND_COUNT] = {
-    [FINDING_RACE] = {"race", SEVERITY_ERROR},
-    [FINDING_USE_AFTER_FREE] = {"use-after-free", SEVERITY_ERROR},
-    [FINDING_CALL_IN_CALLBACK] = {"call-in-callback", SEVERITY_ERROR},
-    [FINDING_WRONG_DEVICE] = {"wrong-device", SEVERITY_ERROR},
-    [FINDING_API_ERROR] = {"api-error", SEVERITY_ERROR},
-    [FINDING_OUT_OF_BOUNDS] = {"out-of-bounds", SEVERITY_ERROR},
-    [FINDING_UNRECORDED_EVENT] = {"unrecorded-event", SEVERITY_WARNING},
-    [FINDING_UNPROMISED_WAIT] = {"unpromised-wait", SEVERITY_WARNING},
-    [FINDING_LOST_OVERLAP] = {"lost-overlap", SEVERITY_NOTE},
-};
-
 const char *finding_kind_name(FindingKind kind)
 {
-    return KINDS[kind].name;
-}
-
-Severity finding_severity(FindingKind kind)
-{
-    return KINDS[kind].severity;
+    static const char *const names[FINDING_KIND_COUNT] = {[FINDING_RACE] = "race",
+                                                          [FINDING_USE_AFTER_FREE] = "use-after-free",
+                                                          [FINDING_CALL_IN_CALLBACK] = "call-in-callback",
+                                                          [FINDING_WRONG_DEVICE] = "wrong-device",
+                                                          [FINDING_API_ERROR] = "api-error",
+                                                          [FINDING_OUT_OF_BOUNDS] = "out-of-bounds",
+                                                          [FINDING_UNRECORDED_EVENT] = "unrecorded-event",
+                                                          [FINDING_UNPROMISED_WAIT] = "unpromised-wait",
+                                                          [FINDING_LOST_OVERLAP] = "lost-overlap"};
+    return names[kind];
 }
 
 const char *severity_name(Severity severity)
@@ -37,27 +26,19 @@ GPtrArray *findings_new(void)
     return g_ptr_array_new_with_free_func((GDestroyNotify)finding_free);
 }
 
-Finding *finding_new(FindingKind kind, const char *message, ...)
+Finding *finding_new(FindingKind kind, const char *message)
 {
     Finding *finding = g_new(Finding, 1);
-    *finding = (Finding){kind,
-                         TEXT_FORMAT(message),
-                         g_ptr_array_new_with_free_func((GDestroyNotify)location_free),
-                         .notes = g_ptr_array_new_with_free_func(g_free),
-                         .count = 1,
-                         .pairs = g_array_new(FALSE, FALSE, sizeof(RacingPair))};
+    *finding = (Finding){.kind = kind,
+                         .message = g_strdup(message),
+                         .locations = g_ptr_array_new_with_free_func((GDestroyNotify)location_free),
+                         .notes = g_ptr_array_new_with_free_func(g_free)};
     return finding;
 }
 
 void finding_note(Finding *finding, const char *note, ...)
 {
     g_ptr_array_add(finding->notes, TEXT_FORMAT(note));
-}
-
-void finding_help(Finding *finding, const char *help, ...)
-{
-    g_free(finding->help);
-    finding->help = TEXT_FORMAT(help);
 }
 
 void location_free(Location *location)
@@ -76,7 +57,7 @@ void finding_free(Finding *finding)
     g_ptr_array_unref(finding->notes);
     g_free(finding->help);
     g_free(finding->scenario);
-    g_array_unref(finding->pairs);
+    g_clear_pointer(&finding->pairs, g_array_unref);
     g_free(finding->damage);
     g_free(finding);
 }

@@ -95,7 +95,7 @@ static const char *find_name(Words *words, const Record *record)
     return name == NULL || siblings.count == 1 ? name : words_format(words, "%s #%u", name, siblings.ordinal);
 }
 
-const char *names_of_object(Words *words, const Record *record)
+const char *identifier_of_object(Words *words, const Record *record)
 {
     if (!g_hash_table_contains(words->names, record))
         g_hash_table_insert(words->names, (gpointer)record, (gpointer)find_name(words, record));
@@ -113,12 +113,12 @@ static bool writes(const Replay *replay, OpId op, uint64_t address)
     return false;
 }
 
-const char *names_of_host_memory(Words *words, OpId op, uint64_t address)
+const char *identifier_of_host_memory(Words *words, OpId op, uint64_t address)
 {
     const Record *record = replay_op(words->replay, op);
     if (record == NULL || (record->op.kind != OP_COPY && record->op.kind != OP_STAGE))
         return NULL;
-    bool is_2d = strstr(trace_name(words->replay->trace, record), "2D") != NULL;
+    bool is_2d = trace_call(words->replay->trace, record).is_2d;
     const char *expression = argument_at(words, record->site, "\\bcudaMemcpy\\w*\\s*\\(",
                                          writes(words->replay, op, address) ? 0
                                          : is_2d                            ? 2

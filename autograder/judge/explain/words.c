@@ -13,6 +13,9 @@ Words *words_new(const Replay *replay, Sources *sources)
         words->has_several_files |= trace_get(replay->trace, RECORD_SITE, site)->name !=
                                         trace_get(replay->trace, RECORD_SITE, 1)->name &&
                                     replay->scenarios->len == 0;
+    FOR_EACH_STEP (step, replay, RECORD_STREAM) {
+        words->has_several_devices |= step->record->stream.device != 0;
+    }
     return words;
 }
 
@@ -29,26 +32,30 @@ const char *words_format(Words *words, const char *format, ...)
     return g_string_chunk_insert(words->strings, text);
 }
 
-static bool uses_several_devices(const Replay *replay)
+const char *words_fill(Words *words, const char *sentence, const Slot *slots)
 {
-    FOR_EACH_STEP (step, replay, RECORD_STREAM) {
-        if (step->record->stream.device != 0)
-            return true;
+    g_auto(GStrv) pieces = g_strsplit_set(sentence, "{}", -1); // every second one is a name
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; pieces[i] != NULL; i++) {
+        const Slot *slot = slots;
+        while (i % 2 == 1 && slot->name != NULL && !g_str_equal(slot->name, pieces[i]))
+            slot++;
+        g_assert(slot->name != NULL);
+        g_string_append(text, i % 2 == 1 ? slot->text : pieces[i]);
     }
-    return false;
+    return g_string_chunk_insert(words->strings, text->str);
 }
 
 const char *words_stream(Words *words, StreamId id)
 {
     const Record *stream = trace_get(words->replay->trace, RECORD_STREAM, id);
-    const char *device = uses_several_devices(words->replay)
-                             ? words_format(words, " of device %u", stream->stream.device)
-                             : "";
+    const char *device =
+        words->has_several_devices ? words_format(words, " of device %u", stream->stream.device) : "";
     if (stream->stream.type == STREAM_LEGACY)
         return words_format(words, "the default stream%s", device);
     if (stream->stream.type == STREAM_PER_THREAD)
         return words_format(words, "thread %u's default stream%s", stream->thread, device);
-    const char *name = names_of_object(words, stream);
+    const char *name = identifier_of_object(words, stream);
     return name != NULL ? words_format(words, "stream `%s`", name)
                         : words_format(words, "stream %u (from %s)", id, words_line(words, stream->site));
 }
@@ -60,14 +67,14 @@ const char *words_stream_label(Words *words, StreamId id)
         return "default";
     if (stream->stream.type == STREAM_PER_THREAD)
         return words_format(words, "default of %u", stream->thread);
-    const char *name = names_of_object(words, stream);
+    const char *name = identifier_of_object(words, stream);
     return name != NULL ? name : words_format(words, "stream %u", id);
 }
 
 const char *words_event(Words *words, EventId id)
 {
     const Record *event = trace_get(words->replay->trace, RECORD_EVENT, id);
-    const char *name = names_of_object(words, event);
+    const char *name = identifier_of_object(words, event);
     return name != NULL ? words_format(words, "`%s`", name)
                         : words_format(words, "the event from %s", words_line(words, event->site));
 }
@@ -76,8 +83,8 @@ const char *words_buffer(Words *words, uint64_t address, NodeId node, OpId op)
 {
     const Record *buffer = replay_buffer(words->replay, address, node);
     const char *name = buffer != NULL && (buffer->buffer.kind != MEMORY_HEAP || buffer->name != 0)
-                           ? names_of_object(words, buffer)
-                           : names_of_host_memory(words, op, address);
+                           ? identifier_of_object(words, buffer)
+                           : identifier_of_host_memory(words, op, address);
     if (name != NULL)
         return name;
     if (buffer != NULL && buffer->site != 0)
@@ -112,42 +119,59 @@ const char *words_bytes(Words *words, const RangeSet *bytes, NodeId node, OpId o
                     : words_format(words, "%s, %s", name, span);
 }
 
-static const Record *record_of(const Words *words, NodeId node)
+// As much of a node as a sentence tells: a common noun, or else the name of a kernel or a call.
+typedef struct {
+    enum { ACTOR_HOST, ACTOR_COPY, ACTOR_MEMSET, ACTOR_CALLBACK, ACTOR_KERNEL, ACTOR_CALL } kind;
+    StringId name;
+    bool is_labs;
+} Actor;
+
+static Actor actor_at(const Replay *replay, NodeId node)
 {
-    OpId op = replay_op_of(words->replay, node);
-    return op != 0 ? replay_op(words->replay, op) : words->replay->records->pdata[node];
+    const Record *record = replay_record_at(replay, node);
+    bool is_labs = replay_is_labs(replay, (Place){node, record->site});
+    if (replay_op_of(replay, node) == 0)
+        return (Actor){ACTOR_HOST, .is_labs = is_labs};
+    switch (record->op.kind) {
+    case OP_COPY:
+    case OP_STAGE: return (Actor){ACTOR_COPY, .is_labs = is_labs};
+    case OP_MEMSET: return (Actor){ACTOR_MEMSET, .is_labs = is_labs};
+    case OP_CALLBACK: return (Actor){ACTOR_CALLBACK, .is_labs = is_labs};
+    case OP_KERNEL: return (Actor){ACTOR_KERNEL, record->name, is_labs};
+    default: return (Actor){ACTOR_CALL, record->name};
+    }
 }
 
-// A lab's own calls have no line, or the last line of the student's function.
-bool words_is_callers(const Words *words, NodeId node, SiteId id)
+static const char *actor_text(Words *words, const char *article, Actor actor)
 {
-    const Record *site = trace_get(words->replay->trace, RECORD_SITE, id);
-    return replay_scenario(words->replay, node) != NULL &&
-           (site == NULL || site->place.role != SITE_IN_PROGRAM);
+    static const char *const nouns[] = {[ACTOR_HOST] = "{host}",
+                                        [ACTOR_COPY] = "{owner}copy",
+                                        [ACTOR_MEMSET] = "{owner}memset",
+                                        [ACTOR_CALLBACK] = "{owner}callback",
+                                        [ACTOR_KERNEL] = "{owner}`{name}`",
+                                        [ACTOR_CALL] = "{name}"};
+    return WORDS_FILL(words, words_format(words, "%s%s", article, nouns[actor.kind]),
+                      {"host", actor.is_labs ? "caller" : "host"},
+                      {"owner", actor.is_labs ? "caller's " : ""},
+                      {"name", record_text(trace_get(words->replay->trace, RECORD_STRING, actor.name))});
 }
 
 const char *words_actor(Words *words, NodeId node)
 {
-    const Record *record = record_of(words, node);
-    bool callers = words_is_callers(words, node, record->site);
-    if (replay_op_of(words->replay, node) == 0)
-        return callers ? "the caller" : "the host";
-    const char *owner = callers ? "the caller's" : "the";
-    switch (record->op.kind) {
-    case OP_KERNEL:
-        return words_format(words, "%s`%s`", callers ? "the caller's " : "",
-                            trace_name(words->replay->trace, record));
-    case OP_COPY:
-    case OP_STAGE: return words_format(words, "%s copy", owner);
-    case OP_MEMSET: return words_format(words, "%s memset", owner);
-    case OP_CALLBACK: return words_format(words, "%s callback", owner);
-    default: return trace_name(words->replay->trace, record);
-    }
+    Actor actor = actor_at(words->replay, node);
+    return actor_text(words, actor.kind < ACTOR_KERNEL || actor.is_labs ? "the " : "", actor);
+}
+
+const char *words_actor_before(Words *words, NodeId node, NodeId later)
+{
+    Actor a = actor_at(words->replay, node), b = actor_at(words->replay, later);
+    bool are_alike = a.kind == b.kind && a.name == b.name && a.is_labs == b.is_labs;
+    return are_alike ? actor_text(words, "an earlier ", a) : words_actor(words, node);
 }
 
 const char *words_call(Words *words, NodeId node)
 {
-    const Record *record = record_of(words, node);
+    const Record *record = replay_record_at(words->replay, node);
     const char *name = trace_name(words->replay->trace, record);
     if (record->kind == RECORD_OP && record->op.kind == OP_KERNEL)
         return words_format(words, "kernel %s", name);
@@ -183,19 +207,17 @@ const char *words_line(Words *words, SiteId id)
                         words->has_several_files ? file : "");
 }
 
-const char *words_actor_at(Words *words, NodeId node, SiteId site)
+const char *words_actor_at(Words *words, Place place)
 {
-    const char *actor = words_actor(words, node);
-    return words_is_callers(words, node, site)
-               ? actor
-               : words_format(words, "%s at %s", actor, words_line(words, site));
+    const char *actor = words_actor(words, place.node);
+    return replay_is_labs(words->replay, place) ? actor : words_naming(words, actor, place);
 }
 
-const char *words_naming(Words *words, const char *call, NodeId node, SiteId site)
+const char *words_naming(Words *words, const char *call, Place place)
 {
-    return words_is_callers(words, node, site)
+    return replay_is_labs(words->replay, place)
                ? words_format(words, "the caller's %s", call)
-               : words_format(words, "%s at %s", call, words_line(words, site));
+               : words_format(words, "%s at %s", call, words_line(words, place.site));
 }
 
 Location *words_location(Words *words, SiteId id)
@@ -214,41 +236,38 @@ Location *words_location(Words *words, SiteId id)
     return location;
 }
 
-static const char *where(Words *words, NodeId node)
+const char *words_where(Words *words, NodeId node)
 {
-    const Record *op = replay_op(words->replay, replay_op_of(words->replay, node));
+    const Record *op = replay_op_at(words->replay, node);
     if (op != NULL)
-        return words_format(words, "%s%s", op->op.graph_launch != 0 ? "graph in " : "",
-                            words_stream(words, op->op.stream));
-    ThreadId thread = graph_node(words->replay->order->graph, node)->thread;
+        return words_stream(words, op->op.stream);
+    ThreadId thread = replay_thread(words->replay, node);
     return thread <= 1 ? "host" : words_format(words, "host thread %u", thread);
 }
 
-void words_locate(Words *words, Finding *finding, NodeId node, SiteId site, const char *what)
+void words_locate(Words *words, Finding *finding, Place place, const char *what)
 {
-    const Scenario *scenario = replay_scenario(words->replay, node);
-    bool before_call = site == 0 && scenario != NULL;
-    Location *location = words_location(words, before_call ? scenario->call_site : site);
+    const Scenario *scenario = replay_scenario(words->replay, place.node);
+    bool before_call = place.site == 0 && scenario != NULL;
+    Location *location = words_location(words, before_call ? scenario->call_site : place.site);
     if (what != NULL) {
-        const char *when = !words_is_callers(words, node, site) ? ""
-                           : before_call                        ? "before the call, the caller's "
-                                                                : "after the return, the caller's ";
-        location->where = g_strdup(where(words, node));
+        const Record *op = replay_op_at(words->replay, place.node);
+        const char *when = !replay_is_labs(words->replay, place) ? ""
+                           : before_call                         ? "before the call, the caller's "
+                                                                 : "after the return, the caller's ";
+        location->where = g_strconcat(op != NULL && op->op.graph_launch != 0 ? "graph in " : "",
+                                      words_where(words, place.node), NULL);
         location->what = g_strconcat(when, what, NULL);
     }
     g_ptr_array_add(finding->locations, location);
 }
 
-void words_file(Words *words, GPtrArray *findings, Finding *finding, NodeId node)
+Finding *words_finding(Words *words, FindingKind kind, NodeId node, const char *message)
 {
     const Scenario *scenario = replay_scenario(words->replay, node);
-    if (scenario != NULL && scenario->record->scenario.is_reference) {
-        finding_free(finding);
-        return;
-    }
-    if (scenario != NULL) {
-        finding->exercise = scenario->record->scenario.exercise;
-        finding->scenario = g_strdup(trace_name(words->replay->trace, scenario->record));
-    }
-    g_ptr_array_add(findings, finding);
+    Finding *finding = finding_new(kind, message);
+    finding->exercise = replay_exercise(words->replay, node);
+    finding->scenario =
+        scenario != NULL ? g_strdup(trace_name(words->replay->trace, scenario->record)) : NULL;
+    return finding;
 }

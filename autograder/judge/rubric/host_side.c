@@ -1,6 +1,6 @@
 #include "judge/rubric/host_side.h"
 
-#include "judge/explain/overlap.h"
+#include "judge/explain/explain.h"
 #include "judge/rubric/scene.h"
 
 // The kind of memory that a copy reads or writes. What CUDA does not know is ordinary host memory.
@@ -58,7 +58,9 @@ void expect_call_beside(const char *name, OpId op)
     ck_assert_msg(is_called, "%s() is never called", name);
     ck_assert_msg(late_call != 0, "%s() is over before %s can start", name, op_text(op));
     const char *message = words_format(scene.words, "%s() cannot start until %s is done", name, op_text(op));
-    words_file(scene.words, scene.findings, overlap_describe(scene.words, work, late_call, 0, message),
-               late_call);
+    LostOverlap *loss = lost_overlap_new(scene.replay, work, late_call, 0);
+    if (!replay_is_reference(scene.replay, late_call))
+        g_ptr_array_add(scene.findings, explain_lost_overlap(scene.words, loss, message));
+    lost_overlap_free(loss);
     ck_abort_msg("%s", message);
 }

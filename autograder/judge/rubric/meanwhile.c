@@ -1,6 +1,6 @@
 #include "judge/rubric/meanwhile.h"
 
-#include "judge/explain/overlap.h"
+#include "judge/analysis/obstacles.h"
 #include "judge/rubric/scene.h"
 
 size_t times_noted(const char *note)

@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "judge/analysis/conflicts.h"
-#include "judge/explain/overlap.h"
+#include "judge/analysis/obstacles.h"
 
 #include <math.h>
 
@@ -222,7 +222,7 @@ void expect_no_failed_call(void)
             if (step->record->thread != 0 && scene_holds(step->node))
                 ck_abort_msg("%s fails; see below",
                              words_naming(scene.words, trace_name(scene.replay->trace, step->record),
-                                          step->node, step->record->site));
+                                          step_place(step)));
         }
     }
 }
@@ -288,6 +288,5 @@ size_t calls_to(const char *function)
 
 const char *op_text(OpId op)
 {
-    return words_actor_at(scene.words, order_op(scene.replay->order, op)->start,
-                          replay_op(scene.replay, op)->site);
+    return words_actor_at(scene.words, replay_op_place(scene.replay, op));
 }

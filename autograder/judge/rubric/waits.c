@@ -2,28 +2,34 @@
 #include "judge/rubric/scene.h"
 
 #include "base/text.h"
-#include "judge/explain/overlap.h"
+#include "judge/explain/explain.h"
 
 static NodeId node_of(OpId op)
 {
     return order_op(scene.replay->order, op)->start;
 }
 
+static uint32_t headline_of(const Finding *finding)
+{
+    return ((const Location *)finding->locations->pdata[finding->headline])->line;
+}
+
 // Two tests that fail for the same line share one finding. Returns that line.
 static uint32_t add_chain(NodeId a, NodeId b, SiteId culprit, const char *message)
 {
-    Finding *finding = overlap_describe(scene.words, a, b, culprit, message);
-    uint32_t line = ((const Location *)finding->locations->pdata[finding->headline])->line;
+    g_autoptr(LostOverlap) loss = lost_overlap_new(scene.replay, a, b, culprit);
+    Finding *finding = explain_lost_overlap(scene.words, loss, message);
+    uint32_t line = headline_of(finding);
+    bool is_new = !scene.scenario->record->scenario.is_reference;
     for (guint i = 0; i < scene.findings->len; i++) {
         const Finding *known = scene.findings->pdata[i];
-        if (known->kind == FINDING_LOST_OVERLAP &&
-            known->exercise == scene.scenario->record->scenario.exercise &&
-            ((const Location *)known->locations->pdata[known->headline])->line == line) {
-            finding_free(finding);
-            return line;
-        }
+        is_new &= known->kind != finding->kind || known->exercise != finding->exercise ||
+                  headline_of(known) != line;
     }
-    words_file(scene.words, scene.findings, finding, b);
+    if (is_new)
+        g_ptr_array_add(scene.findings, finding);
+    else
+        finding_free(finding);
     return line;
 }
 

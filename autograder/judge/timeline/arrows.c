@@ -72,11 +72,11 @@ static GArray *sources_of(const Drawing *drawing, GArray *const *known, NodeId n
 static const char *explain_event(const Drawing *drawing, const Edge *edge)
 {
     Words *words = drawing->words;
-    const Record *record = replay_op(drawing->replay, replay_op_of(drawing->replay, edge->from));
+    const Record *record = replay_op_at(drawing->replay, edge->from);
     return words_format(words, "%s waits for %s, as recorded by %s",
-                        words_naming(words, "cudaStreamWaitEvent", edge->to, edge->site),
+                        words_naming(words, "cudaStreamWaitEvent", (Place){edge->to, edge->site}),
                         words_event(words, record->op.event),
-                        words_naming(words, "cudaEventRecord", edge->from, record->site));
+                        words_naming(words, "cudaEventRecord", (Place){edge->from, record->site}));
 }
 
 static const char *explain(const Drawing *drawing, Source source)
@@ -90,7 +90,7 @@ static const char *explain(const Drawing *drawing, Source source)
     case RULE_EVENT: return explain_event(drawing, edge);
     case RULE_BARRIER:
         return words_format(words, "%s is a barrier: it uses the default stream, or cudaMemcpyPeer",
-                            words_naming(words, "the call", edge->to, edge->site));
+                            words_naming(words, "the call", (Place){edge->to, edge->site}));
     case RULE_HOST_WAIT:
         return source.is_promised ? "the call returns only when that is done"
                                   : "today's drivers wait here, though CUDA does not promise it";

@@ -2,6 +2,7 @@
 #include "judge/timeline/drawing.h"
 
 #include "judge/analysis/durations.h"
+#include "judge/analysis/hazards.h"
 
 #include <string.h>
 
@@ -21,16 +22,11 @@ const char *item_kind_name(ItemKind kind)
     return names[kind];
 }
 
-static const Record *op_at(const Drawing *drawing, NodeId node)
-{
-    return replay_op(drawing->replay, replay_op_of(drawing->replay, node));
-}
-
 static ItemKind work_kind(const Drawing *drawing, NodeId node)
 {
     static const ItemKind copies[] = {
         [DIRECTION_UP] = ITEM_UPLOAD, [DIRECTION_DOWN] = ITEM_DOWNLOAD, [DIRECTION_WITHIN] = ITEM_COPY};
-    switch (op_at(drawing, node)->op.kind) {
+    switch (replay_op_at(drawing->replay, node)->op.kind) {
     case OP_KERNEL: return ITEM_KERNEL;
     case OP_COPY: return copies[transfer_at(drawing->replay, node).direction];
     case OP_MEMSET: return ITEM_MEMSET;
@@ -43,10 +39,10 @@ static ItemKind work_kind(const Drawing *drawing, NodeId node)
 static ItemKind kind_at(const Drawing *drawing, NodeId node)
 {
     const Graph *graph = drawing->replay->order->graph;
-    if (op_at(drawing, node) != NULL)
+    if (replay_op_at(drawing->replay, node) != NULL)
         return work_kind(drawing, node);
     const Record *record = drawing->replay->records->pdata[node];
-    if (record->kind == RECORD_NOTE && !words_is_callers(drawing->words, node, record->site))
+    if (record->kind == RECORD_NOTE && !replay_is_labs(drawing->replay, (Place){node, record->site}))
         return ITEM_MOMENT;
     FOR_EACH_EDGE_INTO (edge, graph, node) {
         if (edge->rule == RULE_HOST_WAIT && record->name != 0 && drawing_holds(drawing, edge->from))
@@ -85,24 +81,24 @@ static const char *describe_accesses(const Drawing *drawing, NodeId node)
     return drawing_keep(drawing, text->str);
 }
 
-static const char *name_at(const Drawing *drawing, NodeId node, ItemKind kind, const Record *record)
+static const char *name_of(const Drawing *drawing, ItemKind kind, const Record *record, bool is_labs)
 {
     const char *name = trace_name(drawing->replay->trace, record);
     if (kind != ITEM_KERNEL && kind != ITEM_HOST_WAIT && kind != ITEM_MOMENT)
         name = item_kind_name(kind);
-    bool is_callers = words_is_callers(drawing->words, node, record->site);
     return drawing_keep(drawing, words_format(drawing->words, "%s%s", name[0] != '\0' ? name : "host code",
-                                              is_callers ? CALLERS_MARK : ""));
+                                              is_labs ? " (caller)" : ""));
 }
 
 static void add_item(Drawing *drawing, NodeId node, ItemKind kind, SiteId racing_site)
 {
     OpId op = replay_op_of(drawing->replay, node);
-    const Record *record = op != 0 ? op_at(drawing, node) : drawing->replay->records->pdata[node];
-    bool is_code = record->kind == RECORD_ACCESS;
-    TimelineItem item = {kind, .name = name_at(drawing, node, kind, record),
+    const Record *record = replay_record_at(drawing->replay, node);
+    bool is_code = record->kind == RECORD_ACCESS,
+         is_labs = replay_is_labs(drawing->replay, (Place){node, record->site});
+    TimelineItem item = {kind, .name = name_of(drawing, kind, record, is_labs),
                          .location = location_of(drawing, is_code ? racing_site : record->site),
-                         .touches = op != 0 ? describe_accesses(drawing, node) : ""};
+                         .touches = op != 0 ? describe_accesses(drawing, node) : "", .is_labs = is_labs};
     item.start_ns = item.end_ns = drawing->node_ends[node - drawing->first];
     NodeId previous = graph_previous(drawing->replay->order->graph, node);
     if (op != 0)
@@ -121,10 +117,12 @@ static GHashTable *racing_nodes(const GPtrArray *findings)
     GHashTable *nodes = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < findings->len; i++) {
         const GArray *pairs = ((const Finding *)findings->pdata[i])->pairs;
-        for (guint j = 0; j < pairs->len; j++) {
+        for (guint j = 0; pairs != NULL && j < pairs->len; j++) {
             const RacingPair *pair = &g_array_index(pairs, RacingPair, j);
-            g_hash_table_insert(nodes, GUINT_TO_POINTER(pair->first), GUINT_TO_POINTER(pair->first_site));
-            g_hash_table_insert(nodes, GUINT_TO_POINTER(pair->second), GUINT_TO_POINTER(pair->second_site));
+            g_hash_table_insert(nodes, GUINT_TO_POINTER(pair->first.node),
+                                GUINT_TO_POINTER(pair->first.site));
+            g_hash_table_insert(nodes, GUINT_TO_POINTER(pair->second.node),
+                                GUINT_TO_POINTER(pair->second.site));
         }
     }
     return nodes;
@@ -169,10 +167,10 @@ static void add_missing_arrows(Drawing *drawing, const Finding *finding)
     const char *why = drawing_keep(
         drawing, words_format(drawing->words, "%s: %s", finding_kind_name(finding->kind), finding->message));
     TimelineArrow last = {0};
-    for (guint i = 0; i < finding->pairs->len; i++) {
+    for (guint i = 0; finding->pairs != NULL && i < finding->pairs->len; i++) {
         const RacingPair *pair = &g_array_index(finding->pairs, RacingPair, i);
-        TimelineArrow arrow = {ARROW_MISSING, drawing_item_at(drawing, pair->first),
-                               drawing_item_at(drawing, pair->second), why};
+        TimelineArrow arrow = {ARROW_MISSING, drawing_item_at(drawing, pair->first.node),
+                               drawing_item_at(drawing, pair->second.node), why};
         if (pair->is_cause && arrow.from != NO_ITEM && arrow.to != NO_ITEM &&
             (arrow.from != last.from || arrow.to != last.to))
             g_array_append_vals(drawing->timeline->arrows, &arrow, 1);
@@ -183,11 +181,10 @@ static void add_missing_arrows(Drawing *drawing, const Finding *finding)
 static Owner owner_of(const Drawing *drawing, guint item)
 {
     NodeId node = g_array_index(drawing->item_nodes, NodeId, item);
-    const Record *op = op_at(drawing, node);
+    const Record *op = replay_op_at(drawing->replay, node);
     if (op == NULL)
-        return (Owner){ON_HOST, graph_node(drawing->replay->order->graph, node)->thread};
-    return (Owner){(int)trace_get(drawing->replay->trace, RECORD_STREAM, op->op.stream)->stream.device,
-                   op->op.stream};
+        return (Owner){ON_HOST, replay_thread(drawing->replay, node)};
+    return (Owner){(int)replay_stream(drawing->replay, op)->stream.device, op->op.stream};
 }
 
 // ON_HOST sorts last.

@@ -5,8 +5,6 @@
 
 enum { TIMELINE_MAX_OPS = 50000, ON_HOST = -1 };
 
-#define CALLERS_MARK " (caller)" // ends the name of what a lab's own code does
-
 typedef enum {
     ITEM_KERNEL,
     ITEM_UPLOAD,
@@ -34,6 +32,7 @@ typedef struct {
     const Location *location;
     const char *touches; // "reads d_in, bytes 0-4095", a line for each access
     bool is_racing;
+    bool is_labs; // a lab's own code does it, so the location is only the student's function
 } TimelineItem;
 
 typedef enum { ARROW_IN_ROW, ARROW_PROMISED, ARROW_LIKELY, ARROW_MISSING, ARROW_KIND_COUNT } ArrowKind;

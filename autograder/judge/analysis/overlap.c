@@ -1,14 +1,12 @@
 // Tries each waiting line in turn: removes its edges, puts back what the data needs, and looks for freed
 // work.
-#include "judge/explain/overlap.h"
+#include "judge/analysis/overlap.h"
 
 #include "judge/analysis/conflicts.h"
 
 // An operation is compared with this many before it. Work further apart could hardly overlap anyway.
 enum { WINDOW = 64 };
 typedef uint64_t WindowSet; // bit n is the operation n + 1 places before
-
-#define ALL_LINES UINT32_MAX
 
 typedef struct {
     NodeId from;
@@ -22,21 +20,17 @@ typedef struct {
     WindowSet *held_by; // for each of those: the ones in other streams that it follows
     GHashTable *timed;  // nodes of the records and waits that serve to take a time
     SiteId site;        // the line on trial, or ALL_LINES
+    GPtrArray *losses;
 } Trial;
 
 static StreamId stream_of(const Replay *replay, NodeId node)
 {
-    return replay_op(replay, replay_op_of(replay, node))->op.stream;
+    return replay_op_at(replay, node)->op.stream;
 }
 
 static uint32_t device_of(const Replay *replay, NodeId node)
 {
-    return trace_get(replay->trace, RECORD_STREAM, stream_of(replay, node))->stream.device;
-}
-
-static bool is_legacy(const Replay *replay, StreamId stream)
-{
-    return trace_get(replay->trace, RECORD_STREAM, stream)->stream.type == STREAM_LEGACY;
+    return replay_stream(replay, replay_op_at(replay, node))->stream.device;
 }
 
 static bool is_wait(const Edge *edge)
@@ -51,7 +45,7 @@ static bool is_on_trial(const Edge *edge, void *context)
     const Trial *trial = context;
     // Two lines that both use the default stream would part if each named its own.
     bool in_legacy = edge->rule == RULE_STREAM && trial->site == ALL_LINES &&
-                     is_legacy(trial->replay, stream_of(trial->replay, edge->to));
+                     replay_is_legacy(trial->replay, stream_of(trial->replay, edge->to));
     return (edge->site == trial->site || trial->site == ALL_LINES) && (is_wait(edge) || in_legacy) &&
            !g_hash_table_contains(trial->timed, GUINT_TO_POINTER(edge->to));
 }
@@ -67,7 +61,7 @@ static void add_need(const Access *earlier, const Access *later, void *context)
 static bool should_overlap(const Replay *replay, const Record *op)
 {
     return op->op.kind == OP_KERNEL ||
-           (!is_legacy(replay, op->op.stream) && (op->op.kind == OP_COPY || op->op.kind == OP_MEMSET));
+           (!replay_is_legacy(replay, op->op.stream) && (op->op.kind == OP_COPY || op->op.kind == OP_MEMSET));
 }
 
 // Of `waits`, sorted by node, the last that lies between the need's two ends. 0 if none does.
@@ -103,7 +97,7 @@ static void keep_edge(GHashTable *kept, NodeId from, NodeId wait)
 static bool waits_for_device(const Replay *replay, const Record *wait)
 {
     return wait->wait.target == WAIT_FOR_DEVICE ||
-           (wait->wait.target == WAIT_FOR_STREAM && is_legacy(replay, wait->wait.id));
+           (wait->wait.target == WAIT_FOR_STREAM && replay_is_legacy(replay, wait->wait.id));
 }
 
 static void keep_swept(const Trial *trial, GHashTable *swept, const Step *wait, GHashTable *kept)
@@ -158,7 +152,7 @@ static GHashTable *needed_edges(Trial *trial, const GArray *waits)
 
 static SiteId line_of(const Replay *replay, NodeId node)
 {
-    return replay_op(replay, replay_op_of(replay, node))->site;
+    return replay_op_at(replay, node)->site;
 }
 
 static NodeId work_at(const Trial *trial, guint index)
@@ -185,7 +179,7 @@ static bool is_loss(const Trial *trial, guint first, guint second)
     bool same_line = line_of(replay, a) == line_of(replay, b);
     // Kernels in the default stream that the host then waits for are set-up, or a serial run to compare with,
     // unless one line gives them to one device after another.
-    bool is_meant_to_overlap = !is_legacy(replay, stream_of(replay, a)) ||
+    bool is_meant_to_overlap = !replay_is_legacy(replay, stream_of(replay, a)) ||
                                trial->site == line_of(replay, a) ||
                                (same_line && device_of(replay, a) != device_of(replay, b));
     return (trial->site == ALL_LINES ? same_line : is_meant_to_overlap) &&
@@ -233,17 +227,22 @@ static void add_wait(GArray *waits, NodeId node)
         g_array_append_val(waits, node);
 }
 
+static gint compare_sites(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer context)
+{
+    return (a > b) - (a < b);
+}
+
 // Line -> the nodes where it waits, in order. Only a wait with work before and after it can be at fault.
-static GTree *waits_by_line(const Trial *trial, GCompareDataFunc compare, GArray *all)
+static GTree *waits_by_line(const Trial *trial, GArray *all)
 {
     const Graph *graph = trial->replay->order->graph;
-    GTree *lines = g_tree_new_full(compare, NULL, NULL, (GDestroyNotify)g_array_unref);
+    GTree *lines = g_tree_new_full(compare_sites, NULL, NULL, (GDestroyNotify)g_array_unref);
     for (EdgeId id = 1; id < graph->edges->len; id++) {
         const Edge *edge = graph_edge(graph, id);
         if (!is_wait(edge) || edge->site == 0)
             continue;
         GArray *waits = g_tree_lookup(lines, GUINT_TO_POINTER(edge->site));
-        if (waits == NULL && edge->to <= g_array_index(trial->work, NodeId, trial->work->len - 1))
+        if (waits == NULL && edge->to <= work_at(trial, trial->work->len - 1))
             g_tree_insert(lines, GUINT_TO_POINTER(edge->site),
                           waits = g_array_new(FALSE, FALSE, sizeof(NodeId)));
         if (waits != NULL)
@@ -253,61 +252,38 @@ static GTree *waits_by_line(const Trial *trial, GCompareDataFunc compare, GArray
     return lines;
 }
 
-static gint compare_sites(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer context)
+static void list_waits_between(Trial *trial, LostOverlap *loss)
 {
-    return (a > b) - (a < b);
-}
-
-typedef struct {
-    Trial *trial;
-    Words *words;
-    GPtrArray *findings;
-} Court;
-
-static void mention_other_waits(const Court *court, Finding *finding, Need pair)
-{
-    const Graph *graph = court->words->replay->order->graph;
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    g_autoptr(GString) lines = g_string_new(NULL);
-    for (NodeId node = pair.from + 1; node <= pair.to; node++) {
-        FOR_EACH_EDGE_INTO (edge, graph, node) {
-            if (is_on_trial(edge, court->trial) && edge->site != 0 &&
-                g_hash_table_add(seen, GUINT_TO_POINTER(edge->site))) {
-                words_locate(court->words, finding, node, edge->site, NULL);
-                g_string_append_printf(lines, "%s%s", lines->len > 0 ? ", " : "",
-                                       words_line(court->words, edge->site));
-            }
+    for (NodeId node = loss->first + 1; node <= loss->second; node++) {
+        FOR_EACH_EDGE_INTO (edge, trial->replay->order->graph, node) {
+            if (is_on_trial(edge, trial) && edge->site != 0 &&
+                g_hash_table_add(seen, GUINT_TO_POINTER(edge->site)))
+                g_array_append_val(loss->other_waits, ((Place){node, edge->site}));
         }
     }
-    finding_note(finding, "changing one line is not enough; these wait between the two: %s", lines->str);
 }
 
 static gboolean try_line(gpointer site, gpointer waits, gpointer context)
 {
-    const Court *court = context;
-    Words *words = court->words;
-    court->trial->site = GPOINTER_TO_UINT(site);
+    Trial *trial = context;
+    trial->site = GPOINTER_TO_UINT(site);
     Need pair;
-    uint64_t freed = count_freed(court->trial, waits, &pair);
-    if (freed > 0) {
-        const char *message = words_format(
-            words, "this line keeps %s in %s from overlapping %s in %s, though they share no data",
-            words_actor(words, pair.to), words_stream(words, stream_of(words->replay, pair.to)),
-            words_actor(words, pair.from), words_stream(words, stream_of(words->replay, pair.from)));
-        Finding *finding = overlap_describe(words, pair.from, pair.to, court->trial->site, message);
-        finding->count = freed;
-        if (court->trial->site == ALL_LINES)
-            mention_other_waits(court, finding, pair);
-        words_file(words, court->findings, finding, pair.to);
-    }
+    uint64_t freed = count_freed(trial, waits, &pair);
+    if (freed == 0 || replay_is_reference(trial->replay, pair.to))
+        return FALSE;
+    LostOverlap *loss = lost_overlap_new(trial->replay, pair.from, pair.to, trial->site);
+    loss->count = freed;
+    if (trial->site == ALL_LINES)
+        list_waits_between(trial, loss);
+    g_ptr_array_add(trial->losses, loss);
     return FALSE;
 }
 
 static bool spans_streams(const Trial *trial)
 {
     for (guint i = 1; i < trial->work->len; i++)
-        if (stream_of(trial->replay, g_array_index(trial->work, NodeId, i)) !=
-            stream_of(trial->replay, g_array_index(trial->work, NodeId, 0)))
+        if (stream_of(trial->replay, work_at(trial, i)) != stream_of(trial->replay, work_at(trial, 0)))
             return true;
     return false;
 }
@@ -336,29 +312,31 @@ static void add_timing_needs(Trial *trial)
     }
 }
 
-void overlap_report(Words *words, GPtrArray *findings)
+GPtrArray *overlap_find_losses(const Replay *replay)
 {
-    const Replay *replay = words->replay;
     g_autoptr(GArray) needs = g_array_new(FALSE, FALSE, sizeof(Need));
     g_autoptr(GArray) work = g_array_new(FALSE, FALSE, sizeof(NodeId));
     g_autoptr(GHashTable) timed = g_hash_table_new(NULL, NULL);
-    Trial trial = {replay, needs, work, .timed = timed};
+    Trial trial = {.replay = replay,
+                   .needs = needs,
+                   .work = work,
+                   .timed = timed,
+                   .losses = g_ptr_array_new_with_free_func((GDestroyNotify)lost_overlap_free)};
     FOR_EACH_STEP (step, replay, RECORD_OP) {
         if (should_overlap(replay, step->record))
             g_array_append_val(work, step->node);
     }
     if (!spans_streams(&trial))
-        return;
+        return trial.losses;
     g_autoptr(GArray) all_waits = g_array_new(FALSE, FALSE, sizeof(NodeId));
-    g_autoptr(GTree) lines = waits_by_line(&trial, compare_sites, all_waits);
+    g_autoptr(GTree) lines = waits_by_line(&trial, all_waits);
     if (g_tree_nnodes(lines) == 0)
-        return;
+        return trial.losses;
     g_autofree WindowSet *held_by = trial.held_by = find_holders(&trial);
     conflicts_visit(replay, add_need, &trial);
     add_timing_needs(&trial);
-    Court court = {&trial, words, findings};
-    guint before = findings->len;
-    g_tree_foreach(lines, try_line, &court);
-    if (findings->len == before && g_tree_nnodes(lines) > 1) // two waits in one loop may each hide the other
-        try_line(GUINT_TO_POINTER(ALL_LINES), all_waits, &court);
+    g_tree_foreach(lines, try_line, &trial);
+    if (trial.losses->len == 0 && g_tree_nnodes(lines) > 1) // two waits in one loop may each hide the other
+        try_line(GUINT_TO_POINTER(ALL_LINES), all_waits, &trial);
+    return trial.losses;
 }

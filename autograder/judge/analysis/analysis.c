@@ -1,0 +1,28 @@
+#include "judge/analysis/analysis.h"
+
+static bool has_error(const Analysis *analysis)
+{
+    bool found = false;
+    for (guint i = 0; i < analysis->hazards->len; i++)
+        found |= finding_severity(((const HazardGroup *)analysis->hazards->pdata[i])->kind) == SEVERITY_ERROR;
+    for (guint i = 0; i < analysis->misuses->len; i++)
+        found |= finding_severity(((const Misuse *)analysis->misuses->pdata[i])->kind) == SEVERITY_ERROR;
+    return found;
+}
+
+Analysis analysis_of(const Replay *replay, AnalysisScope scope)
+{
+    g_autoptr(GHashTable) blamed_waits = g_hash_table_new(NULL, NULL);
+    Analysis analysis = {.hazards = hazards_find(replay, blamed_waits)};
+    analysis.misuses = misuse_find(replay, blamed_waits);
+    if (scope == FIND_MISTAKES_AND_LOST_OVERLAP && !has_error(&analysis))
+        analysis.losses = overlap_find_losses(replay);
+    return analysis;
+}
+
+void analysis_clear(Analysis *analysis)
+{
+    g_ptr_array_unref(analysis->hazards);
+    g_ptr_array_unref(analysis->misuses);
+    g_clear_pointer(&analysis->losses, g_ptr_array_unref);
+}

@@ -1,0 +1,15 @@
+// Words what the analysis has decided. Nothing here changes which findings there are, or their kinds.
+#pragma once
+
+#include "judge/analysis/analysis.h"
+#include "judge/explain/words.h"
+
+// Analyses the trace, and adds a Finding for each mistake to the empty list, the gravest first.
+void explain_trace(Words *words, AnalysisScope scope, GPtrArray *findings);
+
+Finding *explain_hazard(Words *words, const HazardGroup *group);
+Finding *explain_misuse(Words *words, const Misuse *misuse);
+Finding *explain_lost_overlap(Words *words, const LostOverlap *loss, const char *message); // NULL: the usual
+
+const char *explain_cause(Words *words, const Diagnosis *diagnosis);
+const char *explain_repair(Words *words, const Diagnosis *diagnosis);
