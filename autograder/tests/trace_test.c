@@ -1,6 +1,7 @@
 // The trace reader trusts nothing, and whatever it accepts the analysis can take.
 #include "tests/kit.h"
 
+#include "judge/analysis/call_chains.h"
 #include "judge/explain/explain.h"
 
 #include <sys/stat.h>
@@ -19,6 +20,8 @@ static GByteArray *racy_trace(void)
     Range range = {0x100000, 0x100040};
     add(bytes, (Record){RECORD_STRING, .payload_bytes = 8}, "file.cu");
     add(bytes, (Record){RECORD_SITE, .name = 1, .place.line = 7}, NULL);
+    add(bytes, (Record){RECORD_CALLER, .site = 1}, NULL);
+    add(bytes, (Record){RECORD_CALLER, .site = 1, .caller.outer = 1}, NULL);
     add(bytes, (Record){.kind = RECORD_THREAD}, NULL);
     add(bytes, (Record){RECORD_BUFFER, 1, .buffer.range = range}, NULL);
     add(bytes, (Record){RECORD_EVENT, 1}, NULL);
@@ -27,7 +30,7 @@ static GByteArray *racy_trace(void)
         add(bytes,
             (Record){RECORD_OP, 1, 1, .op = {stream == 1 ? OP_RECORD_EVENT : OP_WAIT_EVENT, stream, 1}},
             NULL);
-        add(bytes, (Record){RECORD_OP, 1, 1, .op = {OP_KERNEL, stream}}, NULL);
+        add(bytes, (Record){RECORD_OP, 1, 1, .op = {OP_KERNEL, stream, .caller = stream}}, NULL);
         add(bytes,
             (Record){RECORD_ACCESS, .site = 1, .payload_bytes = sizeof range,
                      .access = {2 * stream, ACCESS_WRITE}},
@@ -101,6 +104,38 @@ static Trace *parse(const GByteArray *data)
     return trace_parse(bytes, &error);
 }
 
+// The racy trace has one site and two callers.
+static const Record FORGED_LINKS[] = {
+    {RECORD_CALLER, .site = 1, .caller.outer = 3}, // itself
+    {RECORD_CALLER, .site = 1, .caller.outer = 4},     {RECORD_CALLER, .site = 0}, {RECORD_CALLER, .site = 2},
+    {RECORD_OP, 1, .op = {OP_KERNEL, 1, .caller = 3}},
+};
+
+START_TEST(a_chain_of_calls_that_loops_or_dangles_is_refused)
+{
+    g_autoptr(GByteArray) bytes = racy_trace();
+    add(bytes, FORGED_LINKS[_i], NULL);
+    ck_assert_int_eq(analyse(bytes, bytes->len), -1);
+}
+END_TEST
+
+START_TEST(a_very_deep_chain_of_calls_names_each_line_once)
+{
+    enum { DEPTH = 200000 };
+    g_autoptr(GByteArray) bytes = racy_trace();
+    add(bytes, (Record){RECORD_SITE, .name = 1, .place.line = 8}, NULL);
+    for (CallerId outer = 2; outer < DEPTH; outer++)
+        add(bytes, (Record){RECORD_CALLER, .site = 1 + outer % 2, .caller.outer = outer}, NULL);
+    add(bytes, (Record){RECORD_OP, 1, 1, .op = {OP_KERNEL, 1, .caller = DEPTH}}, NULL);
+    g_autoptr(Trace) trace = parse(bytes);
+    g_autoptr(GArray) lines =
+        call_chains_difference(trace, trace_last(trace, RECORD_OP), trace_get(trace, RECORD_OP, 2));
+    ck_assert_int_eq(lines->len, 2);
+    ck_assert_int_eq(g_array_index(lines, SiteId, 0), 2);
+    ck_assert_int_eq(g_array_index(lines, SiteId, 1), 1);
+}
+END_TEST
+
 START_TEST(only_host_accesses_that_can_matter_are_kept)
 {
     g_autoptr(GByteArray) bytes = racy_trace();
@@ -155,6 +190,9 @@ KIT_SUITE(trace)
 {
     tcase_add_test(tests, a_trace_cut_anywhere_keeps_what_came_before);
     tcase_add_test(tests, a_damaged_trace_is_refused_or_analysed);
+    tcase_add_loop_test(tests, a_chain_of_calls_that_loops_or_dangles_is_refused, 0,
+                        G_N_ELEMENTS(FORGED_LINKS));
+    tcase_add_test(tests, a_very_deep_chain_of_calls_names_each_line_once);
     tcase_add_test(tests, only_host_accesses_that_can_matter_are_kept);
     tcase_add_test(tests, an_exercise_is_whole_once_its_scenarios_have_ended);
     tcase_add_test(tests, only_a_plain_file_of_a_possible_size_is_read);
