@@ -1,84 +1,18 @@
 // Lab 3's marking scheme. Work is recognised by the data that it touches, so any correct design passes.
-#include "arrays_reference.h"
-#include "lab3.h"
-#include "rubric/rubric.h"
+#include "rubric/scheme.h"
+#include "table.h"
 
-typedef struct {
-    const float *values;
-    size_t n;
-} Input;
-
-static Input input(void)
-{
-    Input in;
-    in.values = noted_floats("h_in", &in.n);
-    return in;
-}
-
-static float *floats(size_t n)
-{
-    return test_memory(n * sizeof(float));
-}
-
-static Ops writers_of(const char *buffer)
-{
-    return ops_writing(students_work(), buffer);
-}
-
-START_TEST(prediction_is_right)
-{
-    static const char *const questions[SNIPPETS] = {
-        "what work does the record cover?",
-        "which record is the wait bound to?",
-        "what is in the event when the wait is called?",
-        "which record is the wait bound to?",
-        "what must be done before the second record is?",
-    };
-    Answer answer = ((const Answer *)noted("answers", SNIPPETS * sizeof(Answer)))[_i - 1];
-    look_at_reference("snippet %d", _i);
-    Answer truth =
-        is_ordered(op_at(kernels_named("A"), 0), op_at(kernels_named("B"), 0)) ? ORDERED : UNORDERED;
-    ck_assert_msg(answer == ORDERED || answer == UNORDERED, "not answered yet");
-    ck_assert_msg(answer == truth, "not so; %s", questions[_i - 1]);
-}
-END_TEST
-
-START_TEST(device_computes_h_out)
-{
-    expect_computed_on_device("h_out", "h_in");
-}
-END_TEST
-
-// Leaving a step out is the easy way to have no race. A launch that fails only at n = 1 is not that.
-static void expect_step(const char *buffer)
-{
-    if (writers_of(buffer).count > 0 || input().n == 1)
-        return;
-    expect_no_failed_call();
-    ck_abort_msg("nothing computes %s", buffer);
-}
-
-START_TEST(device_produces_and_consumes)
-{
-    expect_computed_on_device("d_out", "h_in");
-    expect_step("d_mid");
-    expect_step("d_side");
-}
-END_TEST
-
-START_TEST(device_computes_branches)
-{
-    expect_computed_on_device("d_out", "h_in");
-    expect_step("d_a");
-    expect_step("d_b");
-    expect_step("d_c");
-}
-END_TEST
+static const Predictions PREDICTIONS = {
+    .points = 2,
+    .questions = {"what work does the record cover?", "which record is the wait bound to?",
+                  "what is in the event when the wait is called?", "which record is the wait bound to?",
+                  "what must be done before the second record is?"},
+};
 
 START_TEST(time_covers_just_the_kernels)
 {
     OpId start, stop;
-    if (!find_timing(*(const float *)noted("milliseconds", sizeof(float)), &start, &stop)) {
+    if (!find_timing(*(const float *)result_in(&MILLISECONDS), &start, &stop)) {
         expect_no_failed_call();
         size_t readings = calls_to("cudaEventElapsedTime");
         ck_assert_msg(readings != 1, "return the time that cudaEventElapsedTime gives, as it is, and ask for "
@@ -89,7 +23,7 @@ START_TEST(time_covers_just_the_kernels)
     }
     ck_assert_msg(!is_ordered(stop, start),
                   "the two events are swapped; cudaEventElapsedTime takes the earlier one first");
-    Ops kernels = ops_of_kind(students_work(), OP_KERNEL), copies = ops_of_kind(students_work(), OP_COPY);
+    Ops kernels = students_kernels(), copies = students_copies();
     for (size_t i = 0; i < kernels.count; i++) {
         ck_assert_msg(is_ordered(start, kernels.ids[i]), "the start event does not come before %s",
                       op_text(kernels.ids[i]));
@@ -102,125 +36,74 @@ START_TEST(time_covers_just_the_kernels)
 }
 END_TEST
 
-START_TEST(timed_output_is_right)
-{
-    Input in = input();
-    float *scaled = scale_reference(in.values, floats(in.n), in.n, 2.0F);
-    expect_floats("h_out", square_reference(scaled, scaled, in.n), in.n);
-}
-END_TEST
-
 START_TEST(other_streams_run_freely)
 {
-    Ops earlier = ops_writing(all_work(), "d_earlier");
-    expect_overlap(earlier, writers_of("h_out"),
+    Ops earlier = ops_writing(all_work(), D_EARLIER.name);
+    expect_overlap(earlier, writers_of(&H_OUT),
                    "your work cannot overlap what the caller has queued in another stream");
-    expect_overlap(earlier, ops_writing(all_work(), "d_later"),
+    expect_overlap(earlier, ops_writing(all_work(), D_LATER.name),
                    "the caller's work before and after your function cannot overlap");
 }
 END_TEST
 
-START_TEST(consumer_output_is_right)
+START_TEST(device_produces_and_consumes)
 {
-    Input in = input();
-    float *scaled = scale_reference(in.values, floats(in.n), in.n, 3.0F);
-    expect_floats("d_out", smooth_reference(scaled, floats(in.n), in.n), in.n);
-    expect_floats("d_side", square_reference(in.values, floats(in.n), in.n), in.n);
-}
-END_TEST
-
-START_TEST(host_does_not_wait)
-{
-    expect_no_waiting();
+    expect_computed_on_device(D_OUT.name, H_IN.name);
+    expect_every_step();
 }
 END_TEST
 
 START_TEST(side_job_overlaps_consumer)
 {
-    expect_overlap(writers_of("d_side"), writers_of("d_out"),
+    expect_overlap(writers_of(&D_SIDE), writers_of(&D_OUT),
                    "computing d_side cannot overlap computing d_out");
 }
 END_TEST
 
-START_TEST(joined_output_is_right)
-{
-    Input in = input();
-    float *a = scale_reference(in.values, floats(in.n), in.n, 0.5F);
-    float *b = square_reference(in.values, floats(in.n), in.n);
-    float *c = smooth_reference(in.values, floats(in.n), in.n);
-    expect_floats("d_out", add3_reference(a, b, c, floats(in.n), in.n), in.n);
-}
-END_TEST
-
-static Ops branch(const char *buffer)
-{
-    return ops_fed_by(writers_of(buffer), "h_in", 0, input().n * sizeof(float));
-}
-
 START_TEST(branches_overlap)
 {
-    static const char *const buffers[] = {"d_a", "d_b", "d_c"};
-    for (int i = 0; i < 3; i++)
-        for (int j = i + 1; j < 3; j++)
-            expect_overlap(branch(buffers[i]), branch(buffers[j]), "computing %s cannot overlap computing %s",
-                           buffers[i], buffers[j]);
+    expect_steps_overlap(students_work());
 }
 END_TEST
-
-static size_t chunk_size(void)
-{
-    return noted_size("chunk", MOST_ELEMENTS);
-}
 
 static size_t chunk_count(void)
 {
-    size_t count = (input().n + chunk_size() - 1) / chunk_size();
-    expect_sound(count <= MOST_ROUNDS);
-    return count;
+    return (this_case()->n + this_case()->chunk - 1) / this_case()->chunk;
 }
 
 static Ops of_chunk(Ops ops, size_t chunk)
 {
-    size_t bytes = chunk_size() * sizeof(float);
-    return ops_fed_by(ops, "h_in", chunk * bytes, bytes);
+    return fed_by(ops, chunk_of(&H_IN, chunk, this_case()->chunk));
 }
 
 static Ops upload_of(size_t chunk)
 {
-    return of_chunk(ops_reading(ops_of_kind(students_work(), OP_COPY), "h_in"), chunk);
+    return of_chunk(ops_reading(students_copies(), H_IN.name), chunk);
 }
 
 static Ops kernel_of(size_t chunk)
 {
-    return of_chunk(ops_of_kind(students_work(), OP_KERNEL), chunk);
+    return of_chunk(students_kernels(), chunk);
 }
 
 static Ops download_of(size_t chunk)
 {
-    return of_chunk(ops_of_kind(writers_of("h_out"), OP_COPY), chunk);
+    return of_chunk(ops_writing(students_copies(), H_OUT.name), chunk);
 }
 
 START_TEST(device_computes_in_given_buffers)
 {
-    expect_computed_on_device("h_out", "h_in");
-    expect_only_buffers(students_work(),
-                        (const char *[]){"d_in[0]", "d_in[1]", "d_out[0]", "d_out[1]", "h_out", NULL});
+    expect_work_on_device();
+    expect_only_buffers(students_work(), (const char *[]){D_INS[0].name, D_INS[1].name, D_OUTS[0].name,
+                                                          D_OUTS[1].name, H_OUT.name, NULL});
     // A wrong last chunk is left to the other tests.
     for (size_t c = 0; c + 1 < chunk_count(); c++) {
-        RangeSet written = ops_footprint(students_work(), "h_out", true);
-        size_t bytes = chunk_size() * sizeof(float);
-        if (ranges_touch(&written, (Range){c * bytes, (c + 1) * bytes}))
+        Part chunk = chunk_of(&H_OUT, c, this_case()->chunk);
+        if (writing(students_work(), chunk).count > 0)
             continue;
         expect_no_failed_call();
-        ck_abort_msg("nothing writes chunk %zu of h_out, which starts at h_out[%zu]", c, c * chunk_size());
+        ck_abort_msg("nothing writes chunk %zu of h_out, which starts at h_out[%zu]", c, chunk.first);
     }
-}
-END_TEST
-
-START_TEST(pipeline_output_is_right)
-{
-    Input in = input();
-    expect_floats("h_out", square_reference(in.values, floats(in.n), in.n), in.n);
 }
 END_TEST
 
@@ -255,49 +138,38 @@ END_TEST
 
 START_TEST(host_polls_and_works)
 {
-    Ops results = writers_of("h_out");
+    Ops results = writers_of(&H_OUT);
     expect_no_blocking();
     if (results.count == 0)
         expect_no_failed_call();
     ck_assert_msg(results.count > 0, "nothing writes h_out");
-    expect_polling(results.ids[results.count - 1], "do_host_work");
+    expect_polling(results.ids[results.count - 1], HOST_WORK);
 }
 END_TEST
 
 void lab_rubric(Rubric *rubric)
 {
-    static const char *const snippets[SNIPPETS] = {"snippet 1", "snippet 2", "snippet 3", "snippet 4",
-                                                   "snippet 5"};
-    rubric_exercise(rubric, "Predict");
-    for (int snippet = 1; snippet <= SNIPPETS; snippet++)
-        rubric_numbered_test(rubric, 2, snippets[snippet - 1], prediction_is_right, snippet);
+    rubric_predictions(rubric, &PREDICTIONS);
 
-    rubric_exercise(rubric, "Time a region");
-    rubric_test(rubric, 1, TEST_GATE, "the device does the work", device_computes_h_out);
+    rubric_begin(rubric, &TIMING);
+    rubric_usual_tests(rubric, (UsualTests){.gate = 1});
     rubric_test(rubric, 5, TEST_GATE, "the time covers just the kernels", time_covers_just_the_kernels);
-    rubric_test(rubric, 2, TEST_OUTPUT, "the output is right", timed_output_is_right);
-    rubric_order_test(rubric, 2);
+    rubric_usual_tests(rubric, (UsualTests){.output = 2, .order = 2});
     rubric_test(rubric, 5, TEST_PLAIN, "other streams run freely", other_streams_run_freely);
 
-    rubric_exercise(rubric, "Repair a producer and consumer");
+    rubric_begin(rubric, &REPAIR);
     rubric_test(rubric, 2, TEST_GATE, "the device does the work", device_produces_and_consumes);
-    rubric_test(rubric, 4, TEST_OUTPUT, "the output is right", consumer_output_is_right);
-    rubric_order_test(rubric, 7);
-    rubric_test(rubric, 3, TEST_PLAIN, "the host does not wait", host_does_not_wait);
+    rubric_usual_tests(rubric, (UsualTests){.output = 4, .order = 7, .no_waiting = 3});
     rubric_test(rubric, 4, TEST_PLAIN, "the side job can overlap the consumer", side_job_overlaps_consumer);
 
-    rubric_exercise(rubric, "Fork and join");
-    rubric_test(rubric, 2, TEST_GATE, "the device does the work", device_computes_branches);
-    rubric_test(rubric, 5, TEST_OUTPUT, "the output is right", joined_output_is_right);
-    rubric_order_test(rubric, 7);
-    rubric_test(rubric, 3, TEST_PLAIN, "the host does not wait", host_does_not_wait);
+    rubric_begin(rubric, &FORK);
+    rubric_usual_tests(rubric, (UsualTests){.gate = 2, .output = 5, .order = 7, .no_waiting = 3});
     rubric_test(rubric, 8, TEST_PLAIN, "the branches can overlap", branches_overlap);
 
-    rubric_exercise(rubric, "A double-buffered pipeline");
+    rubric_begin(rubric, &PIPELINE);
     rubric_test(rubric, 2, TEST_GATE, "the device does the work, in the given buffers",
                 device_computes_in_given_buffers);
-    rubric_test(rubric, 5, TEST_OUTPUT, "the output is right", pipeline_output_is_right);
-    rubric_order_test(rubric, 8);
+    rubric_usual_tests(rubric, (UsualTests){.output = 5, .order = 8});
     rubric_test(rubric, 6, TEST_PLAIN, "copies can overlap kernels", copies_overlap_kernels);
     rubric_test(rubric, 4, TEST_PLAIN, "uploads can overlap downloads", uploads_overlap_downloads);
     rubric_test(rubric, 5, TEST_PLAIN, "the host polls, and works meanwhile", host_polls_and_works);

@@ -1,169 +1,111 @@
 // How lab 6 calls the student's functions. suite.c judges what they do.
-#include "lab6.h"
-#include "runner/scenario.h"
+#include "runner/cases.h"
+#include "table.h"
 
 #include <string.h>
 
-// The first of each is the one that most reports will show.
-static const int SIZES[] = {1000, 1, 4096};
-
-static const struct {
-    int n, repeats;
-} REPLAYS[] = {{1000, 3}, {1, 2}, {512, 1}, {301, 6}};
-
 void run_snippet(int snippet, cudaStream_t s1, cudaStream_t s2, cudaEvent_t e);
 
-static void run_predict(void)
+static void run_reference(int snippet)
 {
-    SCENARIO_ASK(predict, SNIPPETS);
-    for (int snippet = 1; snippet <= SNIPPETS; snippet++) {
-        cudaEvent_t e;
-        scenario_begin_reference("snippet %d", snippet);
-        cudaEventCreate(&e);
-        run_snippet(snippet, scenario_stream("s1", cudaStreamDefault),
-                    scenario_stream("s2", cudaStreamDefault), e);
-        cudaEventDestroy(e);
-        scenario_end();
-    }
+    cudaEvent_t e;
+    cudaEventCreate(&e);
+    run_snippet(snippet, scenario_stream("s1", cudaStreamDefault), scenario_stream("s2", cudaStreamDefault),
+                e);
+    cudaEventDestroy(e);
 }
 
-static float *device_floats(const char *name, int n)
+static void run_diffuse(const Case *at)
 {
-    return scenario_device(name, n * sizeof(float));
-}
-
-static void upload(float *d_in, const char *input, int n, cudaStream_t stream)
-{
-    cudaMemcpyAsync(d_in, scenario_input(input, n), n * sizeof(float), cudaMemcpyHostToDevice, stream);
-}
-
-static void run_diffuse(int n, int rounds)
-{
-    cudaStream_t stream = scenario_stream("stream", cudaStreamNonBlocking);
-    float *h_in = scenario_input("h_in", n), *h_out = scenario_output("h_out", n);
-    float *d_data = device_floats("d_data", n), *d_spare = device_floats("d_spare", n);
-    SCENARIO_CALL(diffuse, h_in, h_out, d_data, d_spare, n, rounds, stream);
+    scenario_begin("n = %d, rounds = %d", at->n, at->repeats);
+    cudaStream_t stream = scenario_non_blocking("stream");
+    float *h_in = scenario_buffer(&H_IN), *h_out = scenario_buffer(&H_OUT);
+    float *d_data = scenario_buffer(&D_DATA), *d_spare = scenario_buffer(&D_SPARE);
+    SCENARIO_CALL(diffuse, h_in, h_out, d_data, d_spare, at->n, at->repeats, stream);
     cudaStreamSynchronize(stream);
-    scenario_read("h_out", h_out, n * sizeof(float));
+    scenario_collect(&H_OUT);
 }
 
 // Notes whether the student's function has returned a graph to launch.
 static bool has_graph(cudaGraphExec_t exec)
 {
-    bool returned = exec != NULL;
-    scenario_note("has graph", &returned, sizeof returned);
-    return returned;
+    scenario_note(HAS_GRAPH.name, &(int){exec != NULL}, sizeof(int));
+    return exec != NULL;
 }
 
-static void run_capture_fork_and_join(int n)
+static void run_capture_fork_and_join(const Case *at)
 {
-    cudaStream_t stream = scenario_stream("caller", cudaStreamNonBlocking);
-    float *d_a = device_floats("d_a", n), *d_b = device_floats("d_b", n), *d_c = device_floats("d_c", n);
-    float *d_in = device_floats("d_in", n), *d_out = device_floats("d_out", n);
-    cudaGraphExec_t exec = STUDENT(capture_fork_and_join)(d_in, d_a, d_b, d_c, d_out, n);
+    scenario_begin("n = %d", at->n);
+    cudaStream_t stream = scenario_non_blocking("caller");
+    float *d_a = scenario_buffer(&D_A), *d_b = scenario_buffer(&D_B), *d_c = scenario_buffer(&D_C);
+    float *d_in = scenario_buffer(&D_IN), *d_out = scenario_buffer(&D_OUT);
+    cudaGraphExec_t exec = STUDENT(capture_fork_and_join)(d_in, d_a, d_b, d_c, d_out, at->n);
     scenario_returned();
     if (!has_graph(exec))
         return;
-    upload(d_in, "h_in", n, stream);
+    scenario_upload(&D_IN, &H_IN, stream);
     cudaGraphLaunch(exec, stream);
-    scenario_download("d_out", d_out, n * sizeof(float), stream);
-    upload(d_in, "the second input", n, stream);
+    scenario_fetch(&D_OUT, stream);
+    scenario_upload(&D_IN, &SECOND_IN, stream);
     cudaGraphLaunch(exec, stream);
-    scenario_download("the second launch's d_out", d_out, n * sizeof(float), stream);
+    scenario_download(SECOND_D_OUT.name, d_out, scenario_bytes(&D_OUT), stream);
     cudaGraphExecDestroy(exec);
 }
 
-static void run_sweep(int n, int rows)
+static void run_sweep(const Case *at)
 {
-    cudaStream_t stream = scenario_stream("stream", cudaStreamNonBlocking);
-    float *d_a = device_floats("d_a", n), *d_b = device_floats("d_b", n), *d_c = device_floats("d_c", n);
-    float *d_in = device_floats("d_in", n), *d_out = device_floats("d_out", rows * n);
-    const float *factors = scenario_input("factors", rows);
-    upload(d_in, "h_in", n, stream);
-    SCENARIO_CALL(sweep, d_in, d_a, d_b, d_c, d_out, n, factors, rows, stream);
-    scenario_download("d_out", d_out, sizeof(float) * rows * n, stream);
+    scenario_begin("n = %d, rows = %d", at->n, at->repeats);
+    cudaStream_t stream = scenario_non_blocking("stream");
+    float *d_a = scenario_buffer(&D_A), *d_b = scenario_buffer(&D_B), *d_c = scenario_buffer(&D_C);
+    float *d_in = scenario_buffer(&D_IN), *d_out = scenario_buffer(&D_ROWS),
+          *factors = scenario_buffer(&FACTORS);
+    scenario_upload(&D_IN, &H_IN, stream);
+    SCENARIO_CALL(sweep, d_in, d_a, d_b, d_c, d_out, at->n, factors, at->repeats, stream);
+    scenario_fetch(&D_ROWS, stream);
 }
 
-static void run_build_by_hand(int n)
+static void run_build_by_hand(const Case *at)
 {
-    size_t bytes = n * sizeof(float);
-    cudaStream_t stream = scenario_stream("caller", cudaStreamNonBlocking);
-    float *h_in = scenario_input("h_in", n), *second_input = scenario_input("the second input", n);
-    float *h_out = scenario_output("h_out", n), *h_side = scenario_output("h_side", n);
-    float *d_x = device_floats("d_x", n), *d_y = device_floats("d_y", n), *d_z = device_floats("d_z", n);
-    cudaGraphExec_t exec = STUDENT(build_by_hand)(h_in, h_out, h_side, d_x, d_y, d_z, n);
+    scenario_begin("n = %d", at->n);
+    cudaStream_t stream = scenario_non_blocking("caller");
+    float *h_in = scenario_buffer(&H_IN), *second_input = scenario_buffer(&SECOND_IN);
+    float *h_out = scenario_buffer(&H_OUT), *h_side = scenario_buffer(&H_SIDE);
+    float *d_x = scenario_buffer(&D_X), *d_y = scenario_buffer(&D_Y), *d_z = scenario_buffer(&D_Z);
+    cudaGraphExec_t exec = STUDENT(build_by_hand)(h_in, h_out, h_side, d_x, d_y, d_z, at->n);
     scenario_returned();
     if (!has_graph(exec))
         return;
     cudaGraphLaunch(exec, stream);
     cudaStreamSynchronize(stream);
-    scenario_read("h_out", h_out, bytes);
-    scenario_read("h_side", h_side, bytes);
+    scenario_collect(&H_OUT);
+    scenario_collect(&H_SIDE);
 
-    memcpy(h_in, second_input, bytes);
+    memcpy(h_in, second_input, scenario_bytes(&H_IN));
     cudaGraphLaunch(exec, stream);
     cudaStreamSynchronize(stream);
-    scenario_read("the second launch's h_out", h_out, bytes);
-    scenario_read("the second launch's h_side", h_side, bytes);
+    scenario_read(SECOND_H_OUT.name, h_out, scenario_bytes(&H_OUT));
+    scenario_read(SECOND_H_SIDE.name, h_side, scenario_bytes(&H_SIDE));
     cudaGraphExecDestroy(exec);
 }
 
-static void run_share_scratch(int n)
+static void run_share_scratch(const Case *at)
 {
-    cudaStream_t left = scenario_stream("left", cudaStreamNonBlocking);
-    cudaStream_t right = scenario_stream("right", cudaStreamNonBlocking);
-    float *d_in = device_floats("d_in", n);
-    float *d_left = device_floats("d_left", n), *d_right = device_floats("d_right", n);
-    upload(d_in, "h_in", n, left);
-    SCENARIO_CALL(share_scratch, d_in, d_left, d_right, n, left, right);
-    scenario_download("d_left", d_left, n * sizeof(float), left);
-    scenario_download("d_right", d_right, n * sizeof(float), right);
+    scenario_begin("n = %d", at->n);
+    cudaStream_t left = scenario_non_blocking("left"), right = scenario_non_blocking("right");
+    float *d_in = scenario_buffer(&D_IN), *d_left = scenario_buffer(&D_LEFT),
+          *d_right = scenario_buffer(&D_RIGHT);
+    scenario_upload(&D_IN, &H_IN, left);
+    SCENARIO_CALL(share_scratch, d_in, d_left, d_right, at->n, left, right);
+    scenario_fetch(&D_LEFT, left);
+    scenario_fetch(&D_RIGHT, right);
 }
 
-static void at_each_size(void (*run)(int n))
-{
-    for (size_t i = 0; i < COUNT(SIZES); i++) {
-        scenario_begin("n = %d", SIZES[i]);
-        run(SIZES[i]);
-        scenario_end();
-    }
-}
-
-// `repeats` is what the student's function calls the number of launches.
-static void for_each_replay(void (*run)(int n, int repeats), const char *repeats)
-{
-    for (size_t i = 0; i < COUNT(REPLAYS); i++) {
-        scenario_begin("n = %d, %s = %d", REPLAYS[i].n, repeats, REPLAYS[i].repeats);
-        scenario_note(repeats, &REPLAYS[i].repeats, sizeof(int));
-        run(REPLAYS[i].n, REPLAYS[i].repeats);
-        scenario_end();
-    }
-}
-
-static void run_replays(void)
-{
-    for_each_replay(run_diffuse, "rounds");
-}
-
-static void run_captures(void)
-{
-    at_each_size(run_capture_fork_and_join);
-}
-
-static void run_sweeps(void)
-{
-    for_each_replay(run_sweep, "rows");
-}
-
-static void run_builds(void)
-{
-    at_each_size(run_build_by_hand);
-}
-
-static void run_scratches(void)
-{
-    at_each_size(run_share_scratch);
-}
-
-void (*const lab_exercises[])(void) = {run_predict, run_replays,   run_captures, run_sweeps,
-                                       run_builds,  run_scratches, NULL};
+const LabScenario lab_scenarios[] = {
+    {.snippets = SNIPPETS, .run_snippet = run_reference},
+    {&REPLAY, run_diffuse},
+    {&CAPTURE, run_capture_fork_and_join},
+    {&UPDATE, run_sweep},
+    {&BY_HAND, run_build_by_hand},
+    {&SCRATCH, run_share_scratch},
+    {0},
+};

@@ -1,128 +1,165 @@
+// An exercise is marked as a Check suite. Each line of its rubric is a test case, which has the line's test
+// once for each scenario, and a checked fixture sets the scene.
 #include "judge/rubric/marking.h"
 
+#include "base/text.h"
+#include "judge/rubric/lines.h"
 #include "judge/rubric/scene.h"
 
-#include <dlfcn.h>
-
-#define SUITE "rubric"
 #define INTERNAL_ERROR "internal error"
 
+// The running test case.
 typedef struct {
-    uint32_t exercise;
-    const char *title;
-    int points;
-    TestRole role;
-    const TTest *test; // NULL for the order test
-    int number;
-} Item;
+    int earlier_failures;     // of the runner, before this case
+    guint entered;            // scenarios so far
+    const Scenario *scenario; // the last of them
+    guint known_findings;     // when the test began that one
+    size_t case_index;
+    bool is_kits_fault;
+} Progress;
 
-struct Rubric {
-    GPtrArray *exercise_titles;
-    GArray *items;
-};
-
-void rubric_exercise(Rubric *rubric, const char *title)
-{
-    g_ptr_array_add(rubric->exercise_titles, (gpointer)title);
-}
-
-void rubric_test(Rubric *rubric, int points, TestRole role, const char *title, const TTest *test)
-{
-    g_array_append_val(rubric->items, ((Item){rubric->exercise_titles->len, title, points, role, test, 0}));
-}
-
-void rubric_numbered_test(Rubric *rubric, int points, const char *title, const TTest *test, int number)
-{
-    rubric_test(rubric, points, TEST_PLAIN, title, test);
-    g_array_index(rubric->items, Item, rubric->items->len - 1).number = number;
-}
-
-void rubric_order_test(Rubric *rubric, int points)
-{
-    rubric_test(rubric, points, TEST_PLAIN, "there is no ordering error", NULL);
-}
-
-Rubric *rubric_load(const char *path, char **error)
-{
-    void *library = dlopen(path, RTLD_NOW);
-    void (*describe)(Rubric *) = library == NULL ? NULL : dlsym(library, "lab_rubric");
-    if (describe == NULL) {
-        *error = g_strdup_printf("the lab's tests do not load: %s. Run `make`.", dlerror());
-        return NULL;
-    }
-    // Check reads these, and none may decide a score.
-    static const char *const settings[] = {"CK_INCLUDE_TAGS",      "CK_EXCLUDE_TAGS",      "CK_LOG_FILE_NAME",
-                                           "CK_XML_LOG_FILE_NAME", "CK_TAP_LOG_FILE_NAME", "CK_MAX_MSG_SIZE"};
-    for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
-        g_unsetenv(settings[i]);
-    Rubric *rubric = g_new(Rubric, 1);
-    *rubric = (Rubric){g_ptr_array_new(), g_array_new(FALSE, FALSE, sizeof(Item))};
-    describe(rubric);
-    return rubric;
-}
-
-void rubric_free(Rubric *rubric)
-{
-    g_ptr_array_unref(rubric->exercise_titles);
-    g_array_unref(rubric->items);
-    g_free(rubric);
-}
-
-void rubric_outline(const Rubric *rubric, Result *result)
-{
-    g_ptr_array_set_size(result->exercises, 0);
-    for (guint i = 0; i < rubric->exercise_titles->len; i++)
-        result_add_exercise(result, rubric->exercise_titles->pdata[i]);
-    for (guint i = 0; i < rubric->items->len; i++) {
-        const Item *item = &g_array_index(rubric->items, Item, i);
-        exercise_add_test(result->exercises->pdata[item->exercise - 1], item->title, item->points);
-    }
-}
-
-// Runs a test on the current scene. Returns why it failed, or NULL.
-static char *run_test(const Item *item)
-{
-    Suite *suite = suite_create(SUITE);
-    TCase *tests = tcase_create(SUITE);
-    tcase_add_loop_test(tests, item->test, item->number, item->number + 1);
-    suite_add_tcase(suite, tests);
-    SRunner *runner = srunner_create(suite);
-    srunner_set_fork_status(runner, CK_NOFORK);
-    srunner_run(runner, SUITE, SUITE, CK_SILENT);
-    g_autofree TestResult **results = srunner_results(runner);
-    char *failure = tr_rtype(results[0]) == CK_PASS ? NULL : g_strdup(tr_msg(results[0]));
-    srunner_free(runner);
-    return failure;
-}
-
-// The marking of one exercise.
-typedef struct {
+// The exercise that is being marked. Check's fixtures take no arguments.
+static struct Marking {
+    const Scheme *scheme;
+    uint32_t number;
     Words *words;
     GPtrArray *findings;
+    GPtrArray *scenarios;
+    GPtrArray *memory;
+    SRunner *runner;
+    Progress progress;
     const Scenario *lost_overlap;
-} Marking;
+} marking;
 
-static char *run_on_scenarios(const Item *item, Marking *marking)
+const Scheme *this_scheme(void)
 {
-    Words *words = marking->words;
-    const GArray *scenarios = words->replay->scenarios;
-    for (guint i = 0; i < scenarios->len; i++) {
-        const Scenario *scenario = &g_array_index(scenarios, Scenario, i);
-        if (scenario->record->scenario.exercise != item->exercise || scenario->record->scenario.is_reference)
-            continue;
-        g_autoptr(GPtrArray) memory = g_ptr_array_new_with_free_func(g_free);
-        scene = (Scene){words, words->replay, scenario, marking->findings, memory};
-        guint known = marking->findings->len;
-        g_autofree char *failure = run_test(item);
-        if (failure != NULL && marking->lost_overlap == NULL &&
-            (scene.asked_about_overlap || marking->findings->len > known))
-            marking->lost_overlap = scenario;
-        const char *description = trace_name(words->replay->trace, scenario->record);
-        if (failure != NULL)
-            return description[0] == '\0' ? g_steal_pointer(&failure)
-                                          : g_strdup_printf("%s (%s)", failure, description);
+    return marking.scheme;
+}
+
+const Exercise *this_exercise(void)
+{
+    if (marking.scheme->exercise == NULL)
+        rubric_internal_error("the exercise has no table; begin it with rubric_begin()");
+    return marking.scheme->exercise;
+}
+
+const Case *this_case(void)
+{
+    return case_at(this_exercise()->cases, marking.progress.case_index);
+}
+
+void rubric_internal_error(const char *problem, ...)
+{
+    char *text = TEXT_FORMAT(problem);
+    g_ptr_array_add(marking.memory, text);
+    marking.progress.is_kits_fault = true;
+    ck_abort_msg(INTERNAL_ERROR ": %s", text);
+    g_assert_not_reached();
+}
+
+// Another exercise's scenario has no such note.
+static size_t noted_case(const Exercise *exercise)
+{
+    size_t index =
+        *(const size_t *)noted(words_format(scene.words, CASE_NOTE, exercise->title), sizeof index);
+    expect_sound(index < exercise->cases.count);
+    return index;
+}
+
+static bool has_failed(void)
+{
+    return srunner_ntests_failed(marking.runner) > marking.progress.earlier_failures;
+}
+
+// Check runs no test whose set-up fails. So a case stops at its first failure, with the scene as it was then.
+static void enter_scenario(void)
+{
+    ck_assert_msg(!has_failed(), "an earlier scenario has failed");
+    marking.progress.scenario = marking.scenarios->pdata[marking.progress.entered++];
+    marking.progress.known_findings = marking.findings->len;
+    g_ptr_array_set_size(marking.memory, 0);
+    scene = (Scene){.words = marking.words,
+                    .replay = marking.words->replay,
+                    .scenario = marking.progress.scenario,
+                    .findings = marking.findings,
+                    .memory = marking.memory};
+    if (marking.scheme->exercise != NULL)
+        marking.progress.case_index = noted_case(marking.scheme->exercise);
+}
+
+// Two lines may have one title, so a case is named by its place.
+static const char *case_name(guint index)
+{
+    g_autofree char *name = g_strdup_printf("%u", index);
+    return g_intern_string(name);
+}
+
+static Suite *suite_of_exercise(void)
+{
+    Suite *suite = suite_create(marking.scheme->title);
+    for (guint i = 0; i < marking.scheme->lines->len; i++) {
+        const Line *line = scheme_line(marking.scheme, i);
+        TCase *tests = tcase_create(case_name(i));
+        tcase_add_checked_fixture(tests, enter_scenario, NULL);
+        for (guint j = 0; line->test != NULL && j < marking.scenarios->len; j++)
+            tcase_add_loop_test(tests, line->test, line->number, line->number + 1);
+        suite_add_tcase(suite, tests);
     }
-    return NULL;
+    return suite;
+}
+
+static void begin_marking(const Rubric *rubric, uint32_t exercise, Words *words, GPtrArray *findings)
+{
+    marking = (struct Marking){.scheme = rubric_scheme(rubric, exercise),
+                               .number = exercise,
+                               .words = words,
+                               .findings = findings,
+                               .scenarios = g_ptr_array_new(),
+                               .memory = g_ptr_array_new_with_free_func(g_free)};
+    for (guint i = 0; i < words->replay->scenarios->len; i++) {
+        Scenario *scenario = &g_array_index(words->replay->scenarios, Scenario, i);
+        if (scenario->record->scenario.exercise == exercise && !scenario->record->scenario.is_reference)
+            g_ptr_array_add(marking.scenarios, scenario);
+    }
+    marking.runner = srunner_create(suite_of_exercise());
+    srunner_set_fork_status(marking.runner, CK_NOFORK);
+}
+
+static void end_marking(void)
+{
+    srunner_free(marking.runner);
+    g_ptr_array_unref(marking.scenarios);
+    g_ptr_array_unref(marking.memory);
+}
+
+typedef struct {
+    char *message; // NULL if the test passes
+    bool is_kits;
+} Failure;
+
+// A suite with no table may report a fault of its own with a message that begins "internal error".
+static bool is_kits_fault(const char *message)
+{
+    return marking.progress.is_kits_fault || (g_str_has_prefix(message, INTERNAL_ERROR));
+}
+
+static Failure run_line(guint index)
+{
+    marking.progress = (Progress){.earlier_failures = srunner_ntests_failed(marking.runner)};
+    srunner_run(marking.runner, marking.scheme->title, case_name(index), CK_SILENT);
+    g_assert(has_failed() || marking.progress.entered == marking.scenarios->len);
+    if (!has_failed())
+        return (Failure){0};
+    const Scenario *scenario = marking.progress.scenario;
+    if (marking.lost_overlap == NULL &&
+        (scene.asked_about_overlap || marking.findings->len > marking.progress.known_findings))
+        marking.lost_overlap = scenario;
+    g_autofree TestResult **failures = srunner_failures(marking.runner);
+    const char *message = tr_msg(failures[marking.progress.earlier_failures]),
+               *description = trace_name(marking.words->replay->trace, scenario->record);
+    return (Failure){.message = description[0] == '\0' ? g_strdup(message)
+                                                       : g_strdup_printf("%s (%s)", message, description),
+                     .is_kits = is_kits_fault(message)};
 }
 
 // After these, what the program computes is a matter of luck.
@@ -137,75 +174,80 @@ static bool costs_order_points(FindingKind kind)
     return finding_severity(kind) == SEVERITY_ERROR || kind == FINDING_UNPROMISED_WAIT;
 }
 
-static const char *first_finding(const GPtrArray *findings, uint32_t exercise,
-                                 bool (*counts)(FindingKind kind))
+static const Finding *first_finding(bool (*counts)(FindingKind kind))
 {
-    for (guint i = 0; i < findings->len; i++) {
-        const Finding *finding = findings->pdata[i];
-        if (finding->exercise == exercise && counts(finding->kind))
-            return finding_kind_name(finding->kind);
+    for (guint i = 0; i < marking.findings->len; i++) {
+        const Finding *finding = marking.findings->pdata[i];
+        if (finding->exercise == marking.number && counts(finding->kind))
+            return finding;
     }
     return NULL;
 }
 
-static char *judge(const Item *item, Marking *marking)
+static Failure judge_order(void)
 {
-    const GPtrArray *findings = marking->findings;
-    if (item->test == NULL) {
-        const char *kind = first_finding(findings, item->exercise, costs_order_points);
-        return kind == NULL
-                   ? NULL
-                   : g_strdup_printf("%ssee the %s below",
-                                     g_str_equal(kind, "api-error") || g_str_equal(kind, "out-of-bounds")
-                                         ? "any error counts; "
-                                         : "",
-                                     kind);
-    }
-    const char *kind =
-        item->role == TEST_OUTPUT ? first_finding(findings, item->exercise, spoils_output) : NULL;
-    return kind == NULL ? run_on_scenarios(item, marking)
-                        : g_strdup_printf("with the %s below, it could be right only by luck", kind);
+    const Finding *finding = first_finding(costs_order_points);
+    if (finding == NULL)
+        return (Failure){0};
+    bool is_about_order = finding->kind != FINDING_API_ERROR && finding->kind != FINDING_OUT_OF_BOUNDS;
+    return (Failure){.message =
+                         g_strdup_printf("%ssee the %s below", is_about_order ? "" : "any error counts; ",
+                                         finding_kind_name(finding->kind))};
+}
+
+static Failure judge(guint index)
+{
+    const Line *line = scheme_line(marking.scheme, index);
+    if (line->test == NULL)
+        return judge_order();
+    const Finding *finding = line->role == TEST_OUTPUT ? first_finding(spoils_output) : NULL;
+    if (finding == NULL)
+        return run_line(index);
+    return (Failure){.message = g_strdup_printf("with the %s below, it could be right only by luck",
+                                                finding_kind_name(finding->kind))};
+}
+
+static void give_no_verdict(ExerciseResult *exercise, const char *reason)
+{
+    if (exercise->interruption.reason == NULL)
+        exercise->interruption = (Interruption){.reason = g_strdup(reason), .is_kits = true, .recurs = true};
 }
 
 const Scenario *rubric_mark(const Rubric *rubric, Words *words, GPtrArray *findings, ExerciseResult *exercise)
 {
     if (!replay_has_whole_exercise(words->replay, exercise->number)) {
-        exercise->interruption = (Interruption){
-            .reason = g_strdup("the trace lacks some of this exercise"), .is_kits = true, .recurs = true};
+        give_no_verdict(exercise, "the trace lacks some of this exercise");
         return NULL;
     }
-    Marking marking = {words, findings};
+    begin_marking(rubric, exercise->number, words, findings);
     const char *closed_gate = NULL;
-    for (guint i = 0, index = 0; i < rubric->items->len; i++) {
-        const Item *item = &g_array_index(rubric->items, Item, i);
-        if (item->exercise != exercise->number)
-            continue;
-        MarkedTest *test = exercise->tests->pdata[index++];
+    for (guint i = 0; i < exercise->tests->len; i++) {
+        MarkedTest *test = exercise->tests->pdata[i];
         if (closed_gate != NULL) {
             test->message = g_strdup_printf("skipped until \"%s\" passes", closed_gate);
             continue;
         }
-        test->message = judge(item, &marking);
-        test->status = test->message == NULL ? TEST_PASSED : TEST_FAILED;
-        if (test->message != NULL && item->role == TEST_GATE)
-            closed_gate = item->title;
-        if (test->message != NULL && g_str_has_prefix(test->message, INTERNAL_ERROR) &&
-            exercise->interruption.reason == NULL)
-            exercise->interruption =
-                (Interruption){.reason = g_strdup(test->message), .is_kits = true, .recurs = true};
+        Failure failure = judge(i);
+        test->message = failure.message;
+        test->status = failure.message == NULL ? TEST_PASSED : TEST_FAILED;
+        if (failure.message != NULL && scheme_line(marking.scheme, i)->role == TEST_GATE)
+            closed_gate = test->title;
+        if (failure.is_kits)
+            give_no_verdict(exercise, failure.message);
     }
+    end_marking();
     return marking.lost_overlap;
 }
 
 bool rubric_reached_output(const Rubric *rubric, const ExerciseResult *exercise)
 {
     bool reached = false;
-    for (guint i = 0, index = 0; i < rubric->items->len; i++) {
-        const Item *item = &g_array_index(rubric->items, Item, i);
-        const MarkedTest *test = item->exercise == exercise->number ? exercise->tests->pdata[index++] : NULL;
-        if (test != NULL && item->role == TEST_OUTPUT && test->status == TEST_SKIPPED)
+    for (guint i = 0; i < exercise->tests->len; i++) {
+        if (scheme_line(rubric_scheme(rubric, exercise->number), i)->role != TEST_OUTPUT)
+            continue;
+        if (((const MarkedTest *)exercise->tests->pdata[i])->status == TEST_SKIPPED)
             return false;
-        reached |= test != NULL && item->role == TEST_OUTPUT;
+        reached = true;
     }
     return reached;
 }
@@ -213,11 +255,11 @@ bool rubric_reached_output(const Rubric *rubric, const ExerciseResult *exercise)
 char *rubric_wrong_output(const Rubric *rubric, Words *words, uint32_t exercise)
 {
     g_autoptr(GPtrArray) unwanted = findings_new();
-    char *failure = NULL;
-    for (guint i = 0; i < rubric->items->len && failure == NULL; i++) {
-        const Item *item = &g_array_index(rubric->items, Item, i);
-        if (item->exercise == exercise && item->role == TEST_OUTPUT)
-            failure = run_on_scenarios(item, &(Marking){words, unwanted});
-    }
-    return failure;
+    begin_marking(rubric, exercise, words, unwanted);
+    char *message = NULL;
+    for (guint i = 0; i < marking.scheme->lines->len && message == NULL; i++)
+        if (scheme_line(marking.scheme, i)->role == TEST_OUTPUT)
+            message = run_line(i).message;
+    end_marking();
+    return message;
 }

@@ -1,4 +1,5 @@
 // What a lab's suite.c is written with: titled tests with points, and what they may ask about a scenario.
+// scheme.h adds the parts that most labs share.
 //
 // A test is a Check test. It runs outside the student's process, once for each scenario of its exercise, and
 // earns its points if it passes every time. A failure's message is what the student reads.
@@ -39,10 +40,13 @@ __attribute__((format(printf, 1, 2))) void look_at_reference(const char *descrip
 // forked, and make tens of thousands.
 #define _mark_point(file, line) ((void)0)
 
+// Ends the test with a fault of the lab's or the kit's. The exercise then gets no verdict.
+__attribute__((format(printf, 1, 2), noreturn)) void rubric_internal_error(const char *problem, ...);
+
 // The student's process could forge what scenarios.c notes, and tests run outside the sandbox. So state with
 // this whatever keeps an index in bounds or a loop short. If it is false, the exercise gets no verdict.
 #define expect_sound(condition)                                                                              \
-    ck_assert_msg(condition, "internal error: the trace is damaged: not %s", #condition)
+    ((condition) ? (void)0 : rubric_internal_error("the trace is damaged: not %s", #condition))
 
 enum { MOST_ELEMENTS = 1 << 24, MOST_ROUNDS = 256 }; // of an array or a loop; far above any scenario's
 

@@ -5,7 +5,7 @@
 #include "runtime/cuda/devices.h"
 #include "runtime/host/accesses.h"
 #include "runtime/host/sites.h"
-#include "runtime/runner/scenario.h"
+#include "runtime/runner/cases.h"
 #include "runtime/runner/watchdog.h"
 #include "runtime/schedule/holds.h"
 #include "runtime/schedule/scheduler.h"
@@ -23,7 +23,10 @@ typedef struct {
     size_t bytes;
 } Download;
 
+// A lab has one of the two.
+static const LabScenario *scenarios;
 static void (*const *exercises)(void);
+
 static void *student_program;
 static bool called_in_capture;
 static GRand *generator;
@@ -53,6 +56,11 @@ void scenario_registers(const char *kernel, int registers)
 int scenario_random(int low, int high)
 {
     return g_rand_int_range(generator, low, high);
+}
+
+float lab_random_float(double low, double high)
+{
+    return (float)g_rand_double_range(generator, low, high);
 }
 
 static void begin(const char *description, bool is_reference)
@@ -148,7 +156,7 @@ float *scenario_input(const char *name, size_t count)
 {
     float *values = scenario_output(name, count);
     for (size_t i = 0; i < count; i++)
-        values[i] = (float)g_rand_double_range(generator, -1, 1);
+        values[i] = lab_random_float(-1, 1);
     scenario_note(name, values, count * sizeof(float));
     return values;
 }
@@ -227,8 +235,16 @@ void lab_load(const char *scenarios_path)
 {
     void *library = dlopen(scenarios_path, RTLD_NOW | RTLD_GLOBAL);
     exercises = library == NULL ? NULL : dlsym(library, "lab_exercises");
-    if (exercises == NULL)
+    scenarios = library == NULL || exercises != NULL ? NULL : dlsym(library, "lab_scenarios");
+    if (exercises == NULL && scenarios == NULL)
         stop_program(STOP_LIMIT, 0, "the lab's scenarios do not load: %s", dlerror());
+}
+
+static bool has_exercise(uint32_t number)
+{
+    if (scenarios == NULL)
+        return exercises[number - 1] != NULL;
+    return scenarios[number - 1].exercise != NULL || scenarios[number - 1].snippets > 0;
 }
 
 // Each exercise has its own random sequence, so it sees the same inputs whichever ran before it.
@@ -238,11 +254,14 @@ void lab_run(void *program, uint32_t first_exercise, uint32_t last_exercise, uin
     streams = g_ptr_array_new();
     downloads = g_array_new(FALSE, FALSE, sizeof(Download));
     generator = g_rand_new();
-    for (uint32_t number = 1; number <= last_exercise && exercises[number - 1] != NULL; number++) {
+    for (uint32_t number = 1; number <= last_exercise && has_exercise(number); number++) {
         if (number < first_exercise || !holds_want_exercise(number))
             continue;
         runtime.exercise = number;
         g_rand_set_seed_array(generator, (guint32[]){seed, number}, 2);
-        exercises[number - 1]();
+        if (scenarios != NULL)
+            cases_run(&scenarios[number - 1]);
+        else
+            exercises[number - 1]();
     }
 }

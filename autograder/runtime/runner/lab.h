@@ -7,3 +7,6 @@
 void lab_load(const char *scenarios_path);
 
 void lab_run(void *program, uint32_t first_exercise, uint32_t last_exercise, uint32_t seed);
+
+// From the exercise's own seeded sequence: in [low, high).
+float lab_random_float(double low, double high);

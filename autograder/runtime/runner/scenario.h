@@ -6,6 +6,8 @@
 //     SCENARIO_CALL(the_function, h_in, h_out, n);
 //     scenario_read("h_out", h_out, n * sizeof(float));
 //     scenario_end();
+//
+// cases.h does most of this from the lab's table.
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -18,7 +20,7 @@
 extern "C" {
 #endif
 
-// Each lab defines this: for exercise 1, 2, ..., the function that runs its scenarios, and then NULL.
+// A lab with no table defines this: for exercise 1, 2, ..., the function that runs its scenarios, and then NULL.
 extern void (*const lab_exercises[])(void);
 
 __attribute__((format(printf, 1, 2))) void scenario_begin(const char *description, ...);
