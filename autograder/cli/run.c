@@ -2,13 +2,26 @@
 // way.
 #include "cli/labs.h"
 
+#include "base/kit_paths.h"
 #include "trace/protocol.h"
 
+#include <stdio.h>
 #include <sys/wait.h>
+
+static bool has_timing(const char *lab)
+{
+    g_autofree char *path = kit_source_path("labs", lab, "timing.cu", NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
 
 void command_run(const Options *options, Result *result)
 {
     g_autofree char *lab = lab_find(options->operands->pdata[0], result);
+    if (lab != NULL && !has_timing(lab)) {
+        printf("%s has nothing to time: it has no timing.cu. Grading needs none.\n", lab);
+        result->program_status = 0; // so that `make run` goes on to the next lab
+        return;
+    }
     g_autofree char *file = lab == NULL ? NULL : lab_file(lab, options, result);
     g_autoptr(Workspace) workspace = file == NULL ? NULL : open_workspace(options, result);
     g_autoptr(Sources) sources = sources_new(true);

@@ -19,6 +19,55 @@ char *lab_of(const char *path)
     return g_strndup(start, strcspn(start, "/"));
 }
 
+static guint count_variants(const char *lab, const char *pattern, int exercise)
+{
+    g_autofree char *whole = g_strdup_printf("solutions/%s/%s.cu", lab, pattern);
+    g_autoptr(GPtrArray) paths = kit_glob(whole);
+    guint count = 0;
+    for (guint i = 0; i < paths->len; i++) {
+        g_autofree char *source = kit_read(paths->pdata[i]), *number = kit_directive(source, "exercise");
+        count += exercise == 0 || (number != NULL && strtol(number, NULL, 10) == exercise);
+    }
+    return count;
+}
+
+static char *check_exercise(const char *lab, int exercise, bool predicts, const char *hints)
+{
+    g_autofree char *pattern =
+        g_strdup_printf("^## Exercise %d\\n(?:(?!^## ).)*^1\\. (?:(?!^## ).)*^2\\. (?:(?!^## ).)*^%d\\. ",
+                        exercise, HINTS_EACH);
+    if (!g_regex_match_simple(pattern, hints, G_REGEX_MULTILINE | G_REGEX_DOTALL, 0))
+        return g_strdup_printf("%s: exercise %d needs three hints", lab, exercise);
+    guint mistakes =
+        count_variants(lab, "mistakes/*", exercise) - count_variants(lab, "mistakes/cheat-*", exercise);
+    if (!predicts && (count_variants(lab, "answers/*", exercise) < 1 || mistakes < 2))
+        return g_strdup_printf("%s: exercise %d needs another right answer and two mistakes", lab, exercise);
+    return NULL;
+}
+
+// The solution's report lists the exercises.
+static char *check_materials(const char *lab, const json_t *tests)
+{
+    g_autoptr(Outcome) files =
+        kit_shell("cd labs/%s && grep -q TODO skeleton.cu && ls README.md hints.md solution/README.md", lab);
+    if (files->status != 0 || count_variants(lab, "mistakes/cheat-*", 0) < 3)
+        return outcome_problem(files, "%s lacks a file, a TODO or three cheats", lab);
+    g_autofree char *hints_path = g_strdup_printf("labs/%s/hints.md", lab), *hints = kit_read(hints_path);
+    json_int_t prediction_points = 0;
+    for (size_t i = 0; i < json_array_size(tests); i++) {
+        const json_t *test = json_array_get(tests, i);
+        bool predicts = strstr(json_string_value(json_object_get(test, "name")), ". Predict") != NULL;
+        prediction_points += predicts ? json_integer_value(json_object_get(test, "max_score")) : 0;
+        char *problem =
+            check_exercise(lab, (int)json_integer_value(json_object_get(test, "exercise")), predicts, hints);
+        if (problem != NULL)
+            return problem;
+    }
+    return prediction_points <= MOST_FOR_PREDICTIONS
+               ? NULL
+               : g_strdup_printf("%s gives too many points for predictions", lab);
+}
+
 static char *check_solution(gconstpointer folder)
 {
     g_autofree char *lab = lab_of(folder);
@@ -28,11 +77,11 @@ static char *check_solution(gconstpointer folder)
     bool ran_there =
         g_strcmp0(json_string_value(json_object_get(outcome->report, "device")), suites_device()) == 0;
     if (outcome->status == 0 && outcome_score(outcome) == FULL_MARKS && is_clean && ran_there)
-        return NULL;
+        return check_materials(lab, json_object_get(outcome->report, "tests"));
     return outcome_problem(outcome, "the solution must score 100, with no finding or warning");
 }
 
-START_TEST(solutions_score_in_full)
+START_TEST(solutions_score_in_full_and_each_exercise_has_its_materials)
 {
     g_autoptr(GPtrArray) labs = labs_glob("labs", "");
     kit_check_all(labs, check_solution);
@@ -88,71 +137,6 @@ START_TEST(other_answers_pass_and_mistakes_are_diagnosed)
 }
 END_TEST
 
-KIT_SUITE_ON_BOTH(labs)
-{
-    tcase_add_test(tests, solutions_score_in_full);
-    tcase_add_test(tests, skeletons_fail_for_the_intended_reasons);
-    tcase_add_test(tests, other_answers_pass_and_mistakes_are_diagnosed);
-}
-
-static guint count_variants(const char *lab, const char *pattern, int exercise)
-{
-    g_autofree char *whole = g_strdup_printf("solutions/%s/%s.cu", lab, pattern);
-    g_autoptr(GPtrArray) paths = kit_glob(whole);
-    guint count = 0;
-    for (guint i = 0; i < paths->len; i++) {
-        g_autofree char *source = kit_read(paths->pdata[i]), *number = kit_directive(source, "exercise");
-        count += exercise == 0 || (number != NULL && strtol(number, NULL, 10) == exercise);
-    }
-    return count;
-}
-
-static char *check_exercise(const char *lab, int exercise, bool predicts, const char *hints)
-{
-    g_autofree char *pattern =
-        g_strdup_printf("^## Exercise %d\\n(?:(?!^## ).)*^1\\. (?:(?!^## ).)*^2\\. (?:(?!^## ).)*^%d\\. ",
-                        exercise, HINTS_EACH);
-    if (!g_regex_match_simple(pattern, hints, G_REGEX_MULTILINE | G_REGEX_DOTALL, 0))
-        return g_strdup_printf("%s: exercise %d needs three hints", lab, exercise);
-    guint mistakes =
-        count_variants(lab, "mistakes/*", exercise) - count_variants(lab, "mistakes/cheat-*", exercise);
-    if (!predicts && (count_variants(lab, "answers/*", exercise) < 1 || mistakes < 2))
-        return g_strdup_printf("%s: exercise %d needs another right answer and two mistakes", lab, exercise);
-    return NULL;
-}
-
-static char *check_materials(gconstpointer folder)
-{
-    g_autofree char *lab = lab_of(folder), *hints_path = g_strdup_printf("labs/%s/hints.md", lab),
-                    *hints = kit_read(hints_path);
-    g_autoptr(Outcome) files =
-        kit_shell("cd labs/%s && grep -q TODO skeleton.cu && ls README.md timing.cu solution/README.md", lab);
-    if (files->status != 0 || count_variants(lab, "mistakes/cheat-*", 0) < 3)
-        return outcome_problem(files, "%s lacks a file, a TODO or three cheats", lab);
-    g_autoptr(Outcome) outcome = kit_run("grade", "%s --solution", lab);
-    const json_t *tests = json_object_get(outcome->report, "tests");
-    json_int_t prediction_points = 0;
-    for (size_t i = 0; i < json_array_size(tests); i++) {
-        const json_t *test = json_array_get(tests, i);
-        bool predicts = strstr(json_string_value(json_object_get(test, "name")), ". Predict") != NULL;
-        prediction_points += predicts ? json_integer_value(json_object_get(test, "max_score")) : 0;
-        char *problem =
-            check_exercise(lab, (int)json_integer_value(json_object_get(test, "exercise")), predicts, hints);
-        if (problem != NULL)
-            return problem;
-    }
-    return prediction_points <= MOST_FOR_PREDICTIONS
-               ? NULL
-               : g_strdup_printf("%s gives too many points for predictions", lab);
-}
-
-START_TEST(each_exercise_has_its_hints_answers_and_mistakes)
-{
-    g_autoptr(GPtrArray) labs = labs_glob("labs", "");
-    kit_check_all(labs, check_materials);
-}
-END_TEST
-
 static char *without_layout(const char *code)
 {
     g_autoptr(GRegex) layout = g_regex_new("//[^\\n]*|\\s", 0, 0, NULL);
@@ -164,7 +148,8 @@ static char *check_snippets(gconstpointer folder)
 {
     g_autofree char *handout_path = g_build_filename(folder, "README.md", NULL),
                     *handout = kit_read(handout_path);
-    g_autofree char *code_path = g_build_filename(folder, "snippets.cu", NULL), *source = kit_read(code_path),
+    g_autofree char *code_path = g_build_filename(folder, "snippets.cu", NULL),
+                    *source = g_file_test(code_path, G_FILE_TEST_EXISTS) ? kit_read(code_path) : g_strdup(""),
                     *code = without_layout(source);
     g_autoptr(GRegex) snippet =
         g_regex_new("^// Snippet .*?(?=^// Snippet |^```)", G_REGEX_MULTILINE | G_REGEX_DOTALL, 0, NULL);
@@ -193,6 +178,11 @@ static char *check_timing(gconstpointer folder)
     g_autoptr(Outcome) outcome =
         kit_shell("%s" STREAMLAB " run %s --solution",
                   g_str_equal(suites_device(), "gpu") ? "" : "CUDA_VISIBLE_DEVICES=-1 ", lab);
+    g_autofree char *timing = g_build_filename(folder, "timing.cu", NULL);
+    if (!g_file_test(timing, G_FILE_TEST_EXISTS))
+        return outcome->status == 0 && outcome_says(outcome, "has nothing to time")
+                   ? NULL
+                   : outcome_problem(outcome, "a lab with no timing.cu must say so");
     bool is_right = g_str_equal(suites_device(), "gpu")
                         ? outcome->status == 0 && outcome_says(outcome, " ms")
                         : outcome->status == 2 && outcome_says(outcome, "Timing needs a GPU");
@@ -206,10 +196,17 @@ START_TEST(solutions_can_be_timed)
 }
 END_TEST
 
-KIT_SUITE(lab_materials)
+// It grades two files of each lab, so that it stays quick.
+KIT_SUITE_ON_BOTH(labs)
 {
-    tcase_add_test(tests, each_exercise_has_its_hints_answers_and_mistakes);
+    tcase_add_test(tests, solutions_score_in_full_and_each_exercise_has_its_materials);
+    tcase_add_test(tests, skeletons_fail_for_the_intended_reasons);
     tcase_add_test(tests, handouts_show_the_snippets_that_are_run);
+}
+
+KIT_SUITE_ON_BOTH(lab_variants)
+{
+    tcase_add_test(tests, other_answers_pass_and_mistakes_are_diagnosed);
 }
 
 KIT_SUITE_ON_BOTH(lab_timing)
