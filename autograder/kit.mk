@@ -1,7 +1,7 @@
 # Builds the kit: the streamlab command, the runner, and each lab's two libraries.
 
 TOOLCHAIN ?= $(BUILD)/toolchain.mk
-ifneq ($(filter-out dist student-kit uninstall,$(or $(MAKECMDGOALS),all)),)
+ifneq ($(filter-out dist new-lab student-kit uninstall,$(or $(MAKECMDGOALS),all)),)
 include $(TOOLCHAIN)
 endif
 
@@ -69,9 +69,10 @@ $(LIB)/runner: $(RUNNER_OBJECTS) $(SHARED_OBJECTS) autograder/runtime/runner/exp
 	$(HOST_CXX) $(SANITIZE) -Wl,--dynamic-list=$(filter %.list,$^) $(filter %.o,$^) $(DW_LIBS) $(GLIB_LIBS) \
 	    -pthread -ldl -lm -o $@
 
+# A suite's own functions win over any of the kit's that have the same name.
 $(LIB)/%/suite.so: $(OBJ)/labs/%/suite.o
 	@mkdir -p $(@D)
-	$(CC) $(SANITIZE) -shared $^ -lm -o $@
+	$(CC) $(SANITIZE) -shared -Wl,-Bsymbolic $^ -lm -o $@
 
 # A lab's scenarios.c, with its snippets.cu if it has one.
 lab_cuda_objects = $(patsubst %.cu,$(OBJ)/%.o,$(wildcard labs/$1/snippets.cu))
