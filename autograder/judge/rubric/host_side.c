@@ -35,8 +35,8 @@ NotedCalls noted_calls(const char *name, size_t bytes)
     FOR_EACH_STEP (step, scene.replay, RECORD_NOTE) {
         if (!scene_holds_named(step, name))
             continue;
-        ck_assert_msg(step->record->payload_bytes == bytes, "internal error: the note %s has another size",
-                      name);
+        if (step->record->payload_bytes != bytes)
+            rubric_internal_error("the note %s has another size", name);
         calls[count++] = (NotedCall){record_payload(step->record), replay_op_of(scene.replay, step->node)};
     }
     return (NotedCalls){calls, count};

@@ -137,10 +137,11 @@ typedef struct {
     bool is_kits;
 } Failure;
 
-// A suite with no table may report a fault of its own with a message that begins "internal error".
+// A suite written for release 0.2.0 has only its message to say that a fault is its own.
 static bool is_kits_fault(const char *message)
 {
-    return marking.progress.is_kits_fault || (g_str_has_prefix(message, INTERNAL_ERROR));
+    return marking.progress.is_kits_fault ||
+           (marking.scheme->exercise == NULL && g_str_has_prefix(message, INTERNAL_ERROR));
 }
 
 static Failure run_line(guint index)

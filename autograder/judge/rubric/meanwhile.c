@@ -32,7 +32,8 @@ static void expect_one_running_at(OpId op, const char *note, const char *moment)
             return;
         last_note = step->node;
     }
-    ck_assert_msg(last_note != 0, "internal error: the scenario has nothing named %s", note);
+    if (last_note == 0)
+        rubric_internal_error("the scenario has nothing named %s", note);
     ck_assert_msg(work < last_note, "%s before %s is even issued", moment, op_text(op));
     Edge wait = wait_between(work, last_note);
     ck_assert_msg(wait.to != 0, "%s only after %s is done", moment, op_text(op));

@@ -50,7 +50,7 @@ void look_at_reference(const char *description, ...)
             return;
         }
     }
-    ck_abort_msg("internal error: there is no reference scenario %s", wanted);
+    rubric_internal_error("there is no reference scenario %s", wanted);
 }
 
 static const Step *find_step(RecordKind kind, const char *name)
@@ -84,7 +84,7 @@ static const Record *require(RecordKind kind, const char *name)
 {
     const Step *step = find_step(kind, name);
     if (step == NULL)
-        ck_abort_msg("internal error: the scenario has nothing named %s", name);
+        rubric_internal_error("the scenario has nothing named %s", name);
     return step->record;
 }
 
@@ -96,7 +96,8 @@ Range scene_buffer(const char *name)
 const void *noted(const char *name, size_t bytes)
 {
     const Record *note = require(RECORD_NOTE, name);
-    ck_assert_msg(note->payload_bytes == bytes, "internal error: the note %s has another size", name);
+    if (note->payload_bytes != bytes)
+        rubric_internal_error("the note %s has another size", name);
     return record_payload(note);
 }
 
