@@ -89,13 +89,15 @@ START_TEST(make_grade_ends_with_the_course)
     g_autoptr(Outcome) outcome = checkout_run(
         CHECKOUT, "cp " SOLUTION " labs/lab3-events && echo broken >labs/lab2-streams-callbacks/lab2.cu && "
                   "sed 's/cudaStreamWaitEvent.*;/;/' solutions/lab5-multi-gpu/lab5.cu "
-                  ">labs/lab5-multi-gpu/lab5.cu && make grade | tail -n 8");
+                  ">labs/lab5-multi-gpu/lab5.cu && make grade | sed -n '/^Lab /,$p'");
     ck_assert_says(outcome, "Lab Exercises Score lab1-default-stream ......");
     ck_assert_says(
         outcome,
         "not started lab2-streams-callbacks ..... 0/100 does not compile lab3-events ##### 100/100 done");
     ck_assert_says(outcome, "next: exercise 3 lab6-graphs");
-    ck_assert_outcome(outcome, g_regex_match_simple("\nCourse +\\d+/600\n$", outcome->out, 0, 0));
+    g_autoptr(GPtrArray) labs = kit_glob("labs/lab*-*");
+    g_autofree char *total = g_strdup_printf("\nCourse +\\d+/%u00\n$", labs->len);
+    ck_assert_outcome(outcome, g_regex_match_simple(total, outcome->out, 0, 0));
 }
 END_TEST
 
@@ -130,7 +132,7 @@ START_TEST(clangd_understands_the_labs_files)
 {
     checkout_copy();
     checkout_must(CHECKOUT,
-                  "make kit && for lab in labs/lab*-*; do cp solutions/${lab#labs/}/lab?.cu $lab/mine.cu && "
+                  "make kit && for lab in labs/lab*-*; do cp solutions/${lab#labs/}/lab*.cu $lab/mine.cu && "
                   "\"${CLANGD:-clangd}\" --check=$lab/mine.cu --check-lines=1 || exit; done");
     checkout_must(CHECKOUT, "sed -i s/blocks_for/blocks_fro/ labs/lab3-events/mine.cu && "
                             "\"${CLANGD:-clangd}\" --check=labs/lab3-events/mine.cu --check-lines=1 2>&1 | "

@@ -130,7 +130,7 @@ START_TEST(labs_are_released_a_few_at_a_time)
         "echo mine > labs/lab3-events/lab3.cu");
     checkout_must(
         CHECKOUT,
-        "sed -i 's/rubric_order_test(rubric, 8)/rubric_order_test(rubric, 18)/' "
+        "sed -i 's/order = 8/order = 18/' "
         "labs/lab3-events/suite.c && touch -d 2001-01-01 labs/lab3-events/suite.c && " PACK("LABS='2 3 4'"));
     checkout_must(KIT,
                   "[ $(cat labs/lab3-events/lab3.cu) = mine ] && [ -f labs/lab4-*/skeleton.cu ] && "

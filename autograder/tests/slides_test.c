@@ -129,9 +129,9 @@ static char *check_deck(gconstpointer lab_folder)
     return NULL;
 }
 
-START_TEST(each_lab_has_a_lecture_that_fits_its_slides)
+START_TEST(each_lecture_fits_its_slides)
 {
-    g_autoptr(GPtrArray) labs = kit_glob("labs/lab*-*");
+    g_autoptr(GPtrArray) labs = kit_glob("slides/lab*-*");
     kit_check_all(labs, check_deck);
 }
 END_TEST
@@ -242,7 +242,7 @@ START_TEST(the_index_links_each_lab_and_a_handout_links_its_hints)
 {
     g_autoptr(Outcome) missing = kit_shell(
         "for lab in $(cd labs && echo lab*-*); do "
-        "for file in $lab.html $lab.pptx labs/$lab/README.md.html; do "
+        "for file in $([ -d slides/$lab ] && echo $lab.html $lab.pptx) labs/$lab/README.md.html; do "
         "grep -qF \"href=\\\"$file\" " SLIDES "/index.html || echo $file; done; "
         "grep -qF 'href=\"hints.md.html' " SLIDES "/labs/$lab/README.md.html || echo $lab hints; done");
     ck_assert_str_eq(missing->out, "");
@@ -320,7 +320,7 @@ KIT_SUITE(slides)
     tcase_add_checked_fixture(tests, build_slides, NULL);
     tcase_add_test(tests, each_example_gets_the_verdict_that_it_states);
     tcase_add_test(tests, the_programs_behind_the_measurements_compile);
-    tcase_add_test(tests, each_lab_has_a_lecture_that_fits_its_slides);
+    tcase_add_test(tests, each_lecture_fits_its_slides);
     tcase_add_test(tests, the_probe_sees_each_kind_of_overflow);
     tcase_add_loop_test(tests, a_faulty_slide_is_named_with_its_fault, 0, G_N_ELEMENTS(faulty_slides));
     tcase_add_test(tests, quoted_code_stays_text_however_its_file_was_saved);
