@@ -8,7 +8,6 @@ BENCH_SOURCES := $(wildcard bench/*.c)
 
 SHELL_SCRIPTS += bench/make-class
 TEST_TARGETS += $(BENCH)
-UNSANITIZED += bench
 FORMATTED += $(wildcard bench/*.[ch] bench/programs/*)
 lint-c: $(BENCH_SOURCES:%.c=$(OBJ)/%.tidy)
 

@@ -6,11 +6,11 @@ GRADESCOPE := $(LIB)/gradescope
 GRADESCOPE_SOURCES := $(wildcard packaging/gradescope/*.c)
 HANDIN_OBJECTS := $(patsubst %,$(OBJ)/autograder/batch/%.o,basics code course entries handin layouts store)
 
-ifneq ($(filter gradescope test%,$(MAKECMDGOALS)),)
+ifneq ($(filter gradescope test-gradescope-image,$(MAKECMDGOALS)),)
 include $(BUILD)/needs/gradescope.mk
-gradescope test-plain test-gradescope-image: export PATH := $(PATH):$(dir $(ZIP_PROGRAM)):$(dir $(UNZIP_PROGRAM))
+gradescope test-gradescope-image: export PATH := $(PATH):$(dir $(ZIP_PROGRAM)):$(dir $(UNZIP_PROGRAM))
 endif
-ifneq ($(filter gradescope-grader,$(MAKECMDGOALS)),)
+ifneq ($(filter gradescope-grader tools-for-gradescope-grader,$(MAKECMDGOALS)),)
 include $(BUILD)/needs/gradescope-grader.mk
 endif
 
@@ -26,13 +26,12 @@ $(GRADESCOPE): $(GRADESCOPE_SOURCES:%.c=$(OBJ)/%.o) $(HANDIN_OBJECTS) $(filter-o
 	@mkdir -p $(@D)
 	$(CC) $(SANITIZE) -rdynamic $^ $(ARCHIVE_LIBS) $(CHECK_LIBS) $(JANSSON_LIBS) $(GLIB_LIBS) -pthread -ldl -lm -o $@
 
-# As root, with debootstrap and the network. It takes some minutes, so `make test` leaves it out.
+# As root, with debootstrap and the network. It takes some minutes, so `make test-all` leaves it out.
 test-gradescope-image:
 	@LAB=3 packaging/gradescope/write-zip $(BUILD)
 	@packaging/gradescope/test-image $(BUILD)/gradescope-lab3.zip
 
-UNSANITIZED += gradescope_zip autolab
-TEST_TARGETS += $(GRADESCOPE)
+tools-for-gradescope-grader: $(GRADESCOPE)
 SHELL_SCRIPTS += $(addprefix packaging/gradescope/,run_autograder setup.sh test-image write-zip)
 FORMATTED += $(wildcard packaging/gradescope/*.[ch])
 lint-c: $(GRADESCOPE_SOURCES:%.c=$(OBJ)/%.tidy)

@@ -8,9 +8,8 @@
 PREFIX ?= /usr/local
 MAN_PAGE := $(BUILD)/share/man/man1/streamlab.1
 SHELL_SCRIPTS += $(addprefix packaging/,common.sh bundle-libraries dist handin install lab-files notebooks student-kit)
-UNSANITIZED += package_*
 
-ifneq ($(filter install notebooks test test-%,$(MAKECMDGOALS)),)
+ifneq ($(filter install notebooks,$(MAKECMDGOALS)),)
 include $(BUILD)/needs/pandoc.mk
 endif
 

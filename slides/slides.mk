@@ -8,7 +8,6 @@ DECKS := $(patsubst slides/%/deck.md,%,$(wildcard slides/lab*/deck.md))
 NAMED_DECKS := $(if $(NAMED_LABS),$(filter $(NAMED_LABS:%=%-%),$(DECKS)),$(DECKS))
 LAB_VERBS += slides
 FORMATTED += $(wildcard slides/*.cuh slides/*/examples/*.cu* slides/measure/*.cu*)
-UNSANITIZED += slides
 
 .PHONY: slides slide-files
 slides: kit

@@ -11,9 +11,11 @@ batch-tools: kit
 	@$(MAKE) -s $(PARALLEL) $(LIB)/batch $(LIB)/confine
 
 # These goals insist on its needs. Plain make tries once, asks for no password, and does without.
-ifneq ($(filter batch batch-tools install bench% test% lint% $(LIB)/batch,$(MAKECMDGOALS)),)
+ifneq ($(filter batch batch-tools install bench% lint% $(LIB)/batch,$(MAKECMDGOALS)),)
 include $(BATCH_NEEDS)
 all: $(LIB)/batch
+else ifneq ($(filter tools-for-batch,$(MAKECMDGOALS)),)
+include $(wildcard $(BATCH_NEEDS))
 else ifneq ($(filter all,$(or $(MAKECMDGOALS),all)),)
 include $(BATCH_ATTEMPT).mk $(wildcard $(BATCH_NEEDS))
 all: $(if $(CSV_LIBS),$(LIB)/batch,without-batch)
@@ -49,13 +51,8 @@ batch: batch-tools
 # make test-class     grade a generated class of 300 in each platform's layout, and compare its memory with 30's
 
 MAKE_CLASS := $(BUILD)/tests/make-class
-TEST_TARGETS += $(MAKE_CLASS)
-UNSANITIZED += batch_class batch_appeals batch_interruptions batch_slurm # they need the sandbox
+tools-for-batch: $(LIB)/batch $(MAKE_CLASS)
 SHELL_SCRIPTS += autograder/tests/class/cluster
-
-ifneq ($(filter test test-%,$(MAKECMDGOALS)),)
-include $(BUILD)/needs/slurm.mk
-endif
 
 $(MAKE_CLASS): $(call objects,tests/class) $(OBJ)/autograder/base/text.o
 	@mkdir -p $(@D)
@@ -65,4 +62,4 @@ $(BUILD)/tests/run: $(addprefix $(OBJ)/autograder/batch/,basics.o code.o layouts
 
 .PHONY: test-class
 test-class:
-	@LARGE_CLASS=yes $(MAKE) test-plain SUITES=batch_large_class
+	@$(MAKE) test-plain SUITES=batch_large_class

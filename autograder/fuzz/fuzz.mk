@@ -26,9 +26,8 @@ endif
 fuzz:
 	@$(MAKE) $(PARALLEL) $(FUZZERS:%=fuzz-%)
 
-# Every kept input, then a fixed number of mutations from a fixed seed.
+# Every kept input, then a fixed number of mutations from a fixed seed. The suite `fuzz` runs this.
 FUZZ_RUNS := 5000
-test: $(if $(SUITES)$(LAB),,test-fuzz)
 test-fuzz:
 	@rm -rf $(FUZZ)/scratch
 	@$(MAKE) fuzz FUZZ_CORPUS='$(FUZZ)/scratch/$$*' FUZZ_LENGTH='-seed=1 -runs=$$(FUZZ_RUNS)'

@@ -96,6 +96,7 @@ static long run_batch(const char *folder, const Layout *layout)
         peak = MAX(peak, now);
     }
     ck_assert_msg(status == 0, "%s", kit_read(log_path));
+    ck_assert_int_gt(peak, 0);
     return peak;
 }
 
@@ -144,9 +145,7 @@ START_TEST(three_hundred_get_their_grades_in_little_more_memory_than_thirty)
 }
 END_TEST
 
-// `make test-class` asks for it.
 KIT_SUITE(batch_large_class)
 {
-    if (g_getenv("LARGE_CLASS") != NULL)
-        tcase_add_test(tests, three_hundred_get_their_grades_in_little_more_memory_than_thirty);
+    tcase_add_test(tests, three_hundred_get_their_grades_in_little_more_memory_than_thirty);
 }

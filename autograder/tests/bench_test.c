@@ -68,9 +68,7 @@ START_TEST(its_programs_are_right)
     static const char *const programs[] = {"small.cu", "operations.cu -- 1000 1",
                                            "pipeline.cu -DBRANCHES -- 1 1"};
     g_autoptr(Outcome) outcome = kit_run("check", "bench/programs/%s", programs[_i]);
-    const json_t *status = json_object_get(outcome->report, "program_status");
-    ck_assert_outcome(outcome,
-                      outcome->status == 0 && json_is_integer(status) && json_integer_value(status) == 0);
+    ck_assert_outcome(outcome, outcome_is_success(outcome));
 }
 END_TEST
 

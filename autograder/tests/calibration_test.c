@@ -66,7 +66,7 @@ static char *check_lab(gconstpointer folder)
         FOLDER "lab.cu --gpus 1 -I . -I labs -I kernels -I labs/%s -DMODELLED "
                "'-DLAB_SOLUTION=<solutions/%s/lab%s.cu>' '-DLAB_TIMING=<labs/%s/timing.cu>' --perfetto %s",
         lab, lab, number, lab, path);
-    if (outcome->status != 0 || json_integer_value(json_object_get(outcome->report, "program_status")) != 0)
+    if (!outcome_is_success(outcome))
         return outcome_problem(outcome, "the timing program must be clean, and get right results");
     json_t *trace = json_load_file(path, 0, NULL);
     g_autoptr(GArray) modelled = modelled_rows(trace);

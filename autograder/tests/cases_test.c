@@ -60,9 +60,7 @@ static char *check_mistake(char **row, char **kinds)
 static char *check_twin(char **row, char **kinds)
 {
     g_autoptr(Outcome) outcome = kit_run("check", CASES "%s.ok.cu --gpus %s", row[NAME], row[DEVICES]);
-    const json_t *status = json_object_get(outcome->report, "program_status");
-    bool passes = outcome->status == 0 && json_is_integer(status) && json_integer_value(status) == 0 &&
-                  outcome_count(outcome, "kind", kinds[0]) == 0;
+    bool passes = outcome_is_success(outcome) && outcome_count(outcome, "kind", kinds[0]) == 0;
     return passes ? check_text(row[NAME], ".ok.report", outcome)
                   : outcome_problem(outcome, "the correct twin must pass");
 }
@@ -111,5 +109,9 @@ END_TEST
 KIT_SUITE_ON_BOTH(cases)
 {
     tcase_add_test(tests, mistakes_are_found_and_twins_pass);
+}
+
+KIT_SUITE_ON_BOTH(programs)
+{
     tcase_add_test(tests, programs_get_the_verdicts_that_they_state);
 }

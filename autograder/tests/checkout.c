@@ -19,10 +19,11 @@ void checkout_must(const char *folder, const char *commands)
 // All that was built gets one new time, so make takes it for current.
 void checkout_lend_build(const char *folder)
 {
-    checkout_must(folder, "mkdir -p build && to=$PWD/build && (cd \"$REAL\" && cd " KIT_BUILD " && "
-                          "cp -R bin lib obj needs toolchain.mk \"$to\") && "
-                          "sed -i 's|" KIT_BUILD "/obj|build/obj|g' build/obj/*/*/*.d && "
-                          "touch build/now && find build -type f -exec touch -r build/now {} +");
+    checkout_must(folder,
+                  "mkdir -p build && to=$PWD/build && (cd \"$REAL\" && cd " KIT_BUILD " && mkdir -p needs && "
+                  "cp -R bin lib obj needs toolchain.mk \"$to\") && "
+                  "sed -i 's|" KIT_BUILD "/obj|build/obj|g' build/obj/*/*/*.d && "
+                  "touch build/now && find build -type f -exec touch -r build/now {} +");
 }
 
 void checkout_copy(void)

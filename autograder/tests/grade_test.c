@@ -9,6 +9,8 @@
 static char *edited_solution(const char *name, const char *sed_script)
 {
     g_autoptr(Outcome) edit = kit_shell("sed -E '%s' " SOLUTION, sed_script);
+    g_autofree char *solution = kit_read(SOLUTION);
+    ck_assert_outcome(edit, edit->status == 0 && !g_str_equal(edit->out, solution));
     return kit_write(name, edit->out);
 }
 
@@ -146,7 +148,7 @@ static const struct {
 START_TEST(a_file_as_people_save_it_gets_the_same_verdict)
 {
     g_autofree char *path = kit_write(SAVED_FORMS[_i].name, "");
-    g_autoptr(Outcome) made = kit_shell("%s < " SKELETON " > '%s'", SAVED_FORMS[_i].command, path);
+    kit_must("%s < " SKELETON " > '%s'", SAVED_FORMS[_i].command, path);
     g_autoptr(Outcome) outcome = kit_run("grade", "3 '%s'", path);
     ck_assert_outcome(outcome, outcome_score(outcome) == 10 && !outcome_says(outcome, "hit: "));
     ck_assert_says(outcome, ":47: error[race]: `smooth` may read d_mid");
@@ -173,8 +175,7 @@ static const struct {
 START_TEST(bad_input_gets_a_message_and_no_verdict)
 {
     g_setenv("FOLDER", kit_folder(), TRUE);
-    g_autoptr(Outcome) made =
-        kit_shell("iconv -t UTF-16 " SKELETON " > $FOLDER/utf16.cu; truncate -s 5M $FOLDER/huge.cu");
+    kit_must("iconv -t UTF-16 " SKELETON " > $FOLDER/utf16.cu && truncate -s 5M $FOLDER/huge.cu");
     g_autoptr(Outcome) outcome = kit_run("grade", "%s", REFUSALS[_i].arguments);
     ck_assert_says(outcome, REFUSALS[_i].message);
     ck_assert_outcome(outcome, outcome->status == 2 &&
@@ -207,9 +208,9 @@ START_TEST(an_interrupt_leaves_nothing_behind)
     g_autofree char *path = edited_solution("lab3.cu", "s/switch \\(snippet\\)/for (;;) {} &/");
     g_autoptr(Outcome) outcome = kit_shell(
         "export TMPDIR=%s/tmp; mkdir $TMPDIR; timeout -s INT 1.5 " STREAMLAB " grade 3 %s --device sim; "
-        "ls $TMPDIR; grep -ls \"folder[=]$TMPDIR\" /proc/[0-9]*/cmdline; echo done",
+        "echo $?; ls $TMPDIR; grep -ls \"folder[=]$TMPDIR\" /proc/[0-9]*/cmdline",
         kit_folder(), path);
-    ck_assert_outcome(outcome, strcmp(outcome->out, "done\n") == 0);
+    ck_assert_outcome(outcome, strcmp(outcome->out, "124\n") == 0); // timeout's own status
 }
 END_TEST
 

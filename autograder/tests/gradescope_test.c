@@ -14,9 +14,8 @@ static void lay_out(void)
                     *submission = g_build_filename(root, "submission", NULL);
     g_setenv("A", root, TRUE);
     g_setenv("S", submission, TRUE);
-    g_autoptr(Outcome) made = kit_shell("mkdir -p $S && LAB=lab3 MICROMAMBA=/bin/true " WRITE_ZIP
-                                        " $A && unzip -q $A/gradescope-lab3.zip -d $A/source");
-    ck_assert_outcome(made, made->status == 0);
+    kit_must("mkdir -p $S && LAB=lab3 MICROMAMBA=/bin/true " WRITE_ZIP
+             " $A && unzip -q $A/gradescope-lab3.zip -d $A/source");
 }
 
 START_TEST(the_zip_has_what_builds_the_grader_and_no_answer)
@@ -125,9 +124,8 @@ KIT_SUITE(gradescope_zip)
 
 KIT_SUITE(gradescope)
 {
-    if (sandbox_kit_can_be_others())
-        tcase_add_loop_test(tests, each_submission_gets_a_result_that_says_what_happened, 0,
-                            G_N_ELEMENTS(SUBMISSIONS));
+    tcase_add_loop_test(tests, each_submission_gets_a_result_that_says_what_happened, 0,
+                        sandbox_kit_can_be_others() ? G_N_ELEMENTS(SUBMISSIONS) : 0);
 }
 
 static const struct {

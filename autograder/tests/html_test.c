@@ -12,7 +12,7 @@ static Outcome *probe(const char *command, const char *arguments)
     ck_assert_outcome(run, run->status == 1);
     return kit_shell(
         "{ echo '<script>'; cat " VIEWER "probe.js; echo '</script>'; } >>%1$s/report.html && HOME=%1$s "
-        "\"${CHROMIUM:-chromium}\" --headless $([ $(id -u) = 0 ] && echo --no-sandbox) --disable-gpu "
+        "chromium --headless $([ $(id -u) = 0 ] && echo --no-sandbox) --disable-gpu "
         "--no-first-run "
         "--disable-background-networking --disable-component-update --user-data-dir=%1$s/profile "
         "--host-resolver-rules='MAP * ~NOTFOUND' --window-size=1200,900 --dump-dom %1$s/report.html "

@@ -1,6 +1,7 @@
 #include "tests/kit.h"
 
 #include "base/text.h"
+#include "tests/workers.h"
 
 #include <glob.h>
 #include <stdatomic.h>
@@ -34,10 +35,17 @@ char *kit_write(const char *name, const char *text)
     return path;
 }
 
-char *kit_read(const char *path)
+char *kit_read_optional(const char *path)
 {
     char *text = NULL;
     return g_file_get_contents(path, &text, NULL, NULL) ? text : g_strdup("");
+}
+
+char *kit_read(const char *path)
+{
+    char *text = NULL;
+    ck_assert_msg(g_file_get_contents(path, &text, NULL, NULL), "cannot read %s", path);
+    return text;
 }
 
 Outcome *kit_shell(const char *script, ...)
@@ -51,6 +59,13 @@ Outcome *kit_shell(const char *script, ...)
         g_error("%s", error->message);
     outcome->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
     return outcome;
+}
+
+void kit_must(const char *script, ...)
+{
+    g_autofree char *text = TEXT_FORMAT(script);
+    g_autoptr(Outcome) outcome = kit_shell("%s", text);
+    ck_assert_outcome(outcome, outcome->status == 0);
 }
 
 Outcome *kit_run(const char *command, const char *arguments, ...)
@@ -111,6 +126,11 @@ int outcome_max_score(const Outcome *outcome)
     return integer_field(outcome, "max_score");
 }
 
+bool outcome_is_success(const Outcome *outcome)
+{
+    return outcome->status == 0 && integer_field(outcome, "program_status") == 0;
+}
+
 static bool has_text(const json_t *object, const char *field, const char *value)
 {
     return g_strcmp0(json_string_value(json_object_get(object, field)), value) == 0;
@@ -155,31 +175,60 @@ char *outcome_problem(const Outcome *outcome, const char *problem, ...)
 }
 
 typedef struct {
+    const GPtrArray *items;
     char *(*check)(gconstpointer item);
-    GAsyncQueue *problems;
+    atomic_uint next, problems;
 } Batch;
 
-static void check_item(gpointer item, gpointer data)
+// False once no item is left.
+static bool check_next_item(Batch *batch)
 {
-    const Batch *batch = data;
-    char *problem = batch->check(item);
-    if (problem != NULL)
-        g_async_queue_push(batch->problems, problem);
+    guint index = batch->next++;
+    if (index >= batch->items->len)
+        return false;
+    g_autofree char *problem = batch->check(batch->items->pdata[index]);
+    if (problem != NULL) {
+        batch->problems++;
+        g_printerr("%s\n", problem);
+    }
+    return true;
+}
+
+static gpointer help_on_spare_cores(gpointer data)
+{
+    Batch *batch = data;
+    while (batch->next < batch->items->len) {
+        if (workers_borrow_core()) {
+            check_next_item(batch);
+            workers_return_core();
+        } else {
+            g_usleep(100 * G_TIME_SPAN_MILLISECOND);
+        }
+    }
+    return NULL;
 }
 
 void kit_check_all(GPtrArray *items, char *(*check)(gconstpointer item))
 {
-    ck_assert_uint_gt(items->len, 0);
-    g_autoptr(GAsyncQueue) problems = g_async_queue_new();
-    Batch batch = {check, problems};
-    GThreadPool *pool = g_thread_pool_new(check_item, &batch, (gint)g_get_num_processors(), TRUE, NULL);
-    for (guint i = 0; i < items->len; i++)
-        g_thread_pool_push(pool, items->pdata[i], NULL);
-    g_thread_pool_free(pool, FALSE, TRUE);
-    int count = g_async_queue_length(problems);
-    for (char *problem; (problem = g_async_queue_try_pop(problems)) != NULL; g_free(problem))
-        g_printerr("%s\n", problem);
-    ck_assert_msg(count == 0, "%d of %u have the problems above", count, items->len);
+    ck_assert_msg(items->len > 0, "there is nothing to check");
+    Batch batch = {items, check};
+    g_autoptr(GPtrArray) helpers = g_ptr_array_new();
+    while (helpers->len + 1 < MIN(g_get_num_processors(), items->len))
+        g_ptr_array_add(helpers, g_thread_new("helper", help_on_spare_cores, &batch));
+    while (check_next_item(&batch))
+        continue;
+    for (guint i = 0; i < helpers->len; i++)
+        g_thread_join(helpers->pdata[i]);
+    ck_assert_msg(batch.problems == 0, "%u of %u have the problems above", (guint)batch.problems, items->len);
+}
+
+void kit_use_driver(const char *name)
+{
+    g_autofree char *folder = g_build_filename(KIT_BUILD, "tests", name, NULL),
+                    *whole = realpath(folder, NULL);
+    ck_assert_msg(whole != NULL, "there is no %s", folder);
+    g_autofree char *path = g_strjoin(":", whole, g_getenv("LD_LIBRARY_PATH"), NULL);
+    g_setenv("LD_LIBRARY_PATH", path, TRUE);
 }
 
 GPtrArray *kit_glob(const char *pattern)
@@ -214,7 +263,7 @@ char *kit_unmet_expectation(const char *source, const Outcome *outcome)
 {
     g_autoptr(GPtrArray) expected = kit_directives(source, "expect");
     for (guint i = 0; i < expected->len; i++)
-        if (!outcome_says(outcome, expected->pdata[i]))
+        if (*g_strstrip(expected->pdata[i]) == '\0' || !outcome_says(outcome, expected->pdata[i]))
             return outcome_problem(outcome, "it does not say: %s", (char *)expected->pdata[i]);
     return NULL;
 }

@@ -11,22 +11,23 @@ enum { MAX_CPU_SECONDS = 60, MAX_RESIDENT_KB = 1000 * 1000 * 1000 / 1024 };
 static const struct {
     const char *arguments;
     const char *finding;
-    const char *count;
+    const char *count; // or NULL
 } SHAPES[] = {
     {"barriers 1000000", "note[lost-overlap]", "seen 1999 times"},
     {"serial 100000", "note[lost-overlap]", "seen 99999 times"},
     {"race 50000", "error[race]", "seen 6295952 times"},
-    {"ring 100000", "streamlab: no errors;", ""},
+    {"ring 100000", "streamlab: no errors;"},
     {"pinned 100000", "note[lost-overlap]", "seen 33332 times"},
-    {"threads 5000", "streamlab: no errors;", ""},
-    {"callbacks 50000", "streamlab: no errors;", ""},
+    {"threads 5000", "streamlab: no errors;"},
+    {"callbacks 50000", "streamlab: no errors;"},
 };
 
 START_TEST(many_operations_get_an_exact_verdict_within_bounds)
 {
     g_autoptr(Outcome) outcome = kit_run("check", LARGE "operations.cu -- %s", SHAPES[_i].arguments);
     ck_assert_says(outcome, SHAPES[_i].finding);
-    ck_assert_says(outcome, SHAPES[_i].count);
+    if (SHAPES[_i].count != NULL)
+        ck_assert_says(outcome, SHAPES[_i].count);
     struct rusage usage;
     getrusage(RUSAGE_CHILDREN, &usage);
     ck_assert_int_lt(usage.ru_utime.tv_sec, MAX_CPU_SECONDS);

@@ -133,9 +133,9 @@ START_TEST(clangd_understands_the_labs_files)
     checkout_copy();
     checkout_must(CHECKOUT,
                   "make kit && for lab in labs/lab*-*; do cp solutions/${lab#labs/}/lab*.cu $lab/mine.cu && "
-                  "\"${CLANGD:-clangd}\" --check=$lab/mine.cu --check-lines=1 || exit; done");
+                  "clangd --check=$lab/mine.cu --check-lines=1 || exit; done");
     checkout_must(CHECKOUT, "sed -i s/blocks_for/blocks_fro/ labs/lab3-events/mine.cu && "
-                            "\"${CLANGD:-clangd}\" --check=labs/lab3-events/mine.cu --check-lines=1 2>&1 | "
+                            "clangd --check=labs/lab3-events/mine.cu --check-lines=1 2>&1 | "
                             "grep -q \"did you mean 'blocks_for'\"");
 }
 END_TEST
@@ -145,5 +145,9 @@ KIT_SUITE(make_loop)
     tcase_add_test(tests, make_grade_ends_with_the_course);
     tcase_add_test(tests, make_passes_the_loops_settings_on);
     tcase_add_test(tests, the_help_names_everything);
+}
+
+KIT_SUITE(clangd)
+{
     tcase_add_test(tests, clangd_understands_the_labs_files);
 }

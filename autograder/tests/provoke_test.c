@@ -11,10 +11,10 @@ static const char *damage_of(const Outcome *outcome, size_t index)
 
 static char *check_program(gconstpointer path)
 {
-    g_autofree char *source = kit_read(path);
+    g_autofree char *source = kit_read(path), *expected = kit_directive(source, "expect");
     g_autoptr(Outcome) outcome = kit_run("check", "%s --provoke", (const char *)path);
-    return outcome->status != 1 || damage_of(outcome, 0) == NULL
-               ? outcome_problem(outcome, "there must be a race, and a rerun")
+    return outcome->status != 1 || damage_of(outcome, 0) == NULL || expected == NULL
+               ? outcome_problem(outcome, "there must be a race, a rerun, and a line `// expect: ...`")
                : kit_unmet_expectation(source, outcome);
 }
 

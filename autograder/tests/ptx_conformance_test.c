@@ -5,7 +5,8 @@
 
 static void assert_golden(const GPtrArray *families)
 {
-    g_autofree char *golden = harness_read(GOLDEN_PATH);
+    ck_assert_uint_gt(families->len, 0);
+    g_autofree char *golden = kit_read(GOLDEN_PATH);
     g_autoptr(GString) differences = g_string_new(NULL);
     for (guint i = 0; i < families->len; i++) {
         g_autoptr(GArray) actual = outcome_in_interpreter(families->pdata[i]);

@@ -12,13 +12,6 @@ typedef struct {
     bool is_contended;
 } Machine;
 
-char *harness_read(const char *path)
-{
-    char *text = NULL;
-    ck_assert_msg(g_file_get_contents(path, &text, NULL, NULL), "cannot read %s", path);
-    return text;
-}
-
 char *harness_compile(const char *path, const char *options)
 {
     g_autofree char *output = NULL;
@@ -29,7 +22,7 @@ char *harness_compile(const char *path, const char *options)
     g_autofree char *errors = NULL;
     int status = -1;
     g_spawn_command_line_sync(command, NULL, &errors, &status, NULL);
-    char *text = status == 0 ? harness_read(output) : NULL;
+    char *text = status == 0 ? kit_read(output) : NULL;
     g_remove(output);
     ck_assert_msg(status == 0, "`%s` failed: %.2000s", command, errors != NULL ? errors : "");
     return text;

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "ptx/ptx.h"
+#include "tests/kit.h"
 
 #include <glib.h>
 
@@ -34,7 +35,6 @@ typedef struct {
 } TestLaunch;
 
 // These fail the test if they cannot do their job.
-char *harness_read(const char *path);
 char *harness_compile(const char *path, const char *options); // to PTX, with line information
 PtxModule *harness_parse(const char *text);
 PtxResult harness_run(const PtxModule *module, TestLaunch launch);

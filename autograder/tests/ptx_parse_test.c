@@ -11,7 +11,7 @@ static TestLaunch seed_launch(uint32_t *total)
 
 static PtxModule *parse_seed(void)
 {
-    g_autofree char *text = harness_read(KERNELS_FOLDER "seed.ptx");
+    g_autofree char *text = kit_read(KERNELS_FOLDER "seed.ptx");
     return harness_parse(text);
 }
 
@@ -142,7 +142,7 @@ static bool parse_and_run(const GString *text)
 START_TEST(damaged_text_is_refused_or_runs_safely)
 {
     enum { TRIES = 4000 };
-    g_autofree char *seed = harness_read(KERNELS_FOLDER "seed.ptx");
+    g_autofree char *seed = kit_read(KERNELS_FOLDER "seed.ptx");
     uint32_t ran = 0;
     for (uint64_t i = 0; i < TRIES; i++) {
         g_autoptr(GString) text = g_string_new(seed);

@@ -62,7 +62,7 @@ static void assert_same(const RangeSet *actual, RangeSet *expected)
 // The place must be the line that ends with the kernel's name as a comment.
 static void assert_marked(PtxPlace place, const char *kernel)
 {
-    g_autofree char *text = harness_read(SOURCE), *mark = g_strconcat("// ", kernel, NULL);
+    g_autofree char *text = kit_read(SOURCE), *mark = g_strconcat("// ", kernel, NULL);
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     ck_assert(place.file != NULL && g_str_has_suffix(place.file, "behaviour.cu"));
     ck_assert(place.line >= 1 && place.line <= g_strv_length(lines));

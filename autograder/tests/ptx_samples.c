@@ -223,7 +223,7 @@ static void add_instruction_family(GPtrArray *families, char *line, int architec
 GPtrArray *samples_of_instructions(int architecture)
 {
     GPtrArray *families = g_ptr_array_new_with_free_func(free_family);
-    g_autofree char *text = harness_read(KERNELS_FOLDER "instructions.txt");
+    g_autofree char *text = kit_read(KERNELS_FOLDER "instructions.txt");
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     for (char **line = lines; *line != NULL; line++)
         if (**line != '#' && **line != '\0')

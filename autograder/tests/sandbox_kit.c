@@ -5,15 +5,13 @@
 char *sandbox_kit_install(const char *prefix)
 {
     char *path = g_build_filename(kit_folder(), prefix, NULL);
-    g_autoptr(Outcome) copied =
-        kit_shell("set -e; kit='%s'; share=$kit/share/streamlab; mkdir -p \"$kit/lib\" \"$share/labs\" "
-                  "\"$share/solutions\"; "
-                  "cp -R " KIT_BUILD "/bin \"$kit\"; cp -R " KIT_BUILD
-                  "/lib/streamlab \"$kit/lib\"; cp -R kernels \"$share\"; "
-                  "cp -R labs/lab3-events \"$share/labs\"; cp -R solutions/lab3-events \"$share/solutions\"; "
-                  "chmod -R a+rX '%s'; chmod go-rwx \"$share/solutions\"",
-                  path, kit_folder());
-    ck_assert_outcome(copied, copied->status == 0);
+    kit_must("set -e; kit='%s'; share=$kit/share/streamlab; mkdir -p \"$kit/lib\" \"$share/labs\" "
+             "\"$share/solutions\"; "
+             "cp -R " KIT_BUILD "/bin \"$kit\"; cp -R " KIT_BUILD
+             "/lib/streamlab \"$kit/lib\"; cp -R kernels \"$share\"; "
+             "cp -R labs/lab3-events \"$share/labs\"; cp -R solutions/lab3-events \"$share/solutions\"; "
+             "chmod -R a+rX '%s'; chmod go-rwx \"$share/solutions\"",
+             path, kit_folder());
     return path;
 }
 

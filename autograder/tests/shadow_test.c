@@ -2,8 +2,6 @@
 // idle.
 #include "tests/kit.h"
 
-#include <stdlib.h>
-
 static const struct {
     const char *options;
     const char *race;
@@ -14,9 +12,7 @@ static const struct {
 
 START_TEST(a_race_is_found_at_the_exact_bytes)
 {
-    g_autofree char *folder = realpath(KIT_BUILD "/tests/idle_card", NULL),
-                    *path = g_strjoin(":", folder, g_getenv("LD_LIBRARY_PATH"), NULL);
-    g_setenv("LD_LIBRARY_PATH", path, TRUE);
+    kit_use_driver("idle_card");
     g_autoptr(Outcome) outcome =
         kit_run("check", "autograder/tests/idle_card/uploaded-indexes.cu --device gpu %s", RUNS[_i].options);
     ck_assert_says(outcome, RUNS[_i].race);

@@ -19,8 +19,7 @@ static char *tools;
 // Before each test. It takes no time once everything is built.
 static void build_slides(void)
 {
-    g_autoptr(Outcome) build = kit_shell("make slides BUILD=" KIT_BUILD);
-    ck_assert_outcome(build, build->status == 0);
+    kit_must("make slides BUILD=" KIT_BUILD);
     g_autoptr(Outcome) found = kit_shell("make slide-test-tools BUILD=" KIT_BUILD);
     ck_assert_outcome(found, found->status == 0);
     tools = g_strdup(found->out);
@@ -100,7 +99,7 @@ static Outcome *probe(const char *html)
     return kit_shell(
         "folder=$(mktemp -d -p %s) && "
         "{ cat %s; echo '<script>'; cat slides/tests/probe.js; echo '</script>'; } >$folder/deck.html"
-        " && HOME=$folder ${CHROMIUM:-chromium} --headless $([ $(id -u) = 0 ] && echo --no-sandbox) "
+        " && HOME=$folder chromium --headless $([ $(id -u) = 0 ] && echo --no-sandbox) "
         "--disable-gpu --disable-background-networking --user-data-dir=$folder "
         "--host-resolver-rules='MAP * ~NOTFOUND' --dump-dom $folder/deck.html 2>$folder/log"
         " || cat $folder/log",
@@ -212,7 +211,8 @@ static char *check_link(const char *page, const char *target)
     g_auto(GStrv) parts = g_strsplit(target, "#", 2);
     g_autofree char *folder = g_path_get_dirname(page);
     g_autofree char *path = parts[0][0] == '\0' ? g_strdup(page) : g_build_filename(folder, parts[0], NULL);
-    g_autofree char *text = kit_read(path), *anchor = g_strdup_printf("id=\"%s\"", parts[1] ? parts[1] : "");
+    g_autofree char *text = kit_read_optional(path),
+                    *anchor = g_strdup_printf("id=\"%s\"", parts[1] ? parts[1] : "");
     bool leads_somewhere = text[0] != '\0' && (parts[1] == NULL || strstr(text, anchor) != NULL);
     return leads_somewhere ? NULL : g_strdup_printf("%s links to %s, which is not there", page, target);
 }
@@ -271,6 +271,7 @@ static GPtrArray *phrases_in(const char *text)
 static void for_each_phrase(const char *pattern, GHashTable *set, bool add)
 {
     g_autoptr(GPtrArray) paths = kit_glob(pattern);
+    ck_assert_uint_gt(paths->len, 0);
     for (guint i = 0; i < paths->len; i++) {
         g_autofree char *text = kit_read(paths->pdata[i]);
         g_autoptr(GPtrArray) phrases = phrases_in(text);
@@ -306,12 +307,12 @@ START_TEST(no_page_holds_a_solution)
     g_autoptr(GPtrArray) pages = kit_glob(EVERY_PAGE);
     kit_check_all(pages, check_for_secrets);
 
-    g_autoptr(Outcome) copy = kit_shell("cp solutions/lab3-events/lab3.cu %s", kit_folder());
+    kit_must("cp solutions/lab3-events/lab3.cu %s", kit_folder());
     g_autoptr(Outcome) leak =
         build_deck("\n\n```{quote=lab3.cu .numbered from=\"(start,\" to=\"(stop,\"}\n```" NOTES);
     g_autofree char *html = g_build_filename(kit_folder(), "deck.html", NULL),
                     *found = check_for_secrets(html);
-    ck_assert_msg(found != NULL, "four lines of a solution went unnoticed: %s%s", copy->err, leak->err);
+    ck_assert_msg(found != NULL, "four lines of a solution went unnoticed: %s", leak->err);
 }
 END_TEST
 

@@ -151,8 +151,7 @@ END_TEST
 static int occupy_a_core(void)
 {
     int core = sched_getcpu();
-    g_autoptr(Outcome) hog =
-        kit_shell("taskset -c %d timeout 4 sh -c 'while :; do :; done' > /dev/null 2>&1 &", core);
+    kit_must("taskset -c %d timeout 4 sh -c 'while :; do :; done' > /dev/null 2>&1 &", core);
     return core;
 }
 

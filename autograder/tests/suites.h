@@ -1,4 +1,4 @@
-// The kit's own tests. Each test file defines a suite, and main.c runs them all.
+// The kit's own tests. Each test file defines a suite, and plan.txt gives its tier and its needs.
 //
 //     KIT_SUITE(ranges)
 //     {

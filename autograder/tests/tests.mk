@@ -1,16 +1,19 @@
-# The kit's own tests, and its linters. SUITES="labs mutants" runs only some suites, and LAB=3 only one lab's.
+# The kit's own tests, and its linters. docs/testing.md describes the tests, and plan.txt says how each suite runs.
 #
-# Other makefiles add to TEST_TARGETS (built before the tests), UNSANITIZED (suites) and SHELL_SCRIPTS (linted).
+# Other makefiles add to TEST_TARGETS (built before any test) and SHELL_SCRIPTS (linted). What can be built only
+# with scripts/needs/NAME, they make a prerequisite of tools-for-NAME.
 
-# make test           run the kit's own tests
+# make test           run the kit's quick tests; SUITES='labs mutants' names others, and LAB=3 narrows them
+# make test-all       run all of its tests, and set up what they need
 # make lint           check the kit's format and style
 # make readme         write the README's report and timeline anew
 
 TESTS := $(BUILD)/tests/run
 TEST_OBJECTS := $(call objects,tests)
 TEST_FLAGS := -DKIT_BUILD='"$(BUILD)"' -DKIT_NVCC='"$(NVCC) $(NVCC_FLAGS)"'
-SANITIZED := BUILD=$(BUILD)/sanitized TOOLCHAIN=$(TOOLCHAIN) CFLAGS='-O1 -g' \
-    SANITIZE='-fsanitize=address,undefined -fno-sanitize-recover=all'
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
+SANITIZED := BUILD=$(BUILD)/sanitized TOOLCHAIN=$(TOOLCHAIN) CFLAGS='-O1 -g' SANITIZE='$(SANITIZERS)'
+IS_STRICT := $(filter-out 0,$(STRICT))
 
 $(OBJ)/autograder/tests/%.o: EXTRA := $(TEST_FLAGS)
 $(TEST_OBJECTS): autograder/tests/tests.mk
@@ -19,34 +22,75 @@ $(TESTS): $(TEST_OBJECTS) $(JUDGE_OBJECTS) $(SHARED_OBJECTS) $(call objects,ptx)
 	@mkdir -p $(@D)
 	$(CC) $(SANITIZE) $^ $(CHECK_LIBS) $(JANSSON_LIBS) $(GLIB_LIBS) -pthread -ldl -lm -o $@
 
-MOCK_DRIVER := $(BUILD)/tests/mock/libcuda.so.1
-$(OBJ)/autograder/tests/mock/%.o: EXTRA := -fPIC -fno-sanitize=all
-$(MOCK_DRIVER): $(call objects,tests/mock)
+# Stand-ins for NVIDIA's driver. What one does not define succeeds.
+DRIVERS := $(BUILD)/tests/mock/libcuda.so.1 $(BUILD)/tests/idle_card/libcuda.so.1
+TEST_TARGETS += $(DRIVERS)
+$(call objects,tests/mock tests/idle_card): EXTRA := -fPIC -fno-sanitize=all
+$(DRIVERS): $(BUILD)/tests/%/libcuda.so.1: $$(call objects,tests/$$*) $(OBJ)/autograder/tests/mock/others.o
 	@mkdir -p $(@D)
 	$(CC) -shared $^ -o $@
 
-ifneq ($(filter test-plain,$(MAKECMDGOALS)),)
-include $(BUILD)/needs/tests.mk
-export CHROMIUM CLANGD
-endif
+.PHONY: test-all test-plain test-sanitized sanitizer-runtimes
+test:
+	@$(MAKE) test-pass TIER=quick
+
+test-plain:
+	@$(MAKE) test-pass TIER=all
+
+test-sanitized: sanitizer-runtimes
+	@echo "Under ASan and UBSan:"
+	@$(MAKE) $(SANITIZED) test-pass TIER=sanitized
+
+# A pass that fails does not stop the other, and the last line adds them up.
+LOGS := $(BUILD)/tests/log $(BUILD)/sanitized/tests/log
+test-all:
+	@rm -f $(LOGS)
+	@set -f; status=0; $(MAKE) test-pass TIER=$(if $(filter 0,$(QUICK)),slow,all) || status=1; \
+	[ -e $(firstword $(LOGS)) ] || exit $$status; \
+	if [ -n "$$($(TESTS) --list --tier=sanitized $(SUITES))" ] && $(if $(IS_STRICT),:,$(MAKE) sanitizer-runtimes); then \
+	    $(MAKE) test-sanitized || status=1; \
+	fi; \
+	echo "In all:"; tail -qn 1 $(LOGS) 2> /dev/null | \
+	    awk '{ p += $$1; f += $$3; s += $$5 } END { printf "%d passed, %d failed, %d skipped\n", p, f, s }'; \
+	exit $$status
+
+sanitizer-runtimes:
+	@echo 'int main(void) { return 0; }' | $(CC) $(SANITIZERS) -x c - -o /dev/null || \
+	    { echo "The sanitized tests cannot run: $(CC) lacks its runtimes, libasan and libubsan." >&2; exit 1; }
+
+# ---- One pass: choose the jobs, set up what they need, build the tools for that, and run them ----
+
+# Each step is a make of its own, since it reads what the one before wrote.
+CHOSEN := $(BUILD)/tests/chosen
+CHOSEN_NEEDS = $(sort $(shell cut -s -d ' ' -f 2- $(CHOSEN)))
+MET_NEEDS = $(wildcard $(CHOSEN_NEEDS:%=$(BUILD)/needs/%.mk))
+NEEDS_FOLDERS = $(shell sed -n 's|^[A-Z_]* := \(/[^ ]*\)/[^ /]*$$|:\1|p' $(MET_NEEDS) /dev/null | sort -u | tr -d '\n')
+
+.PHONY: test-pass test-needs test-run
+test-pass:
+	@$(MAKE) -s $(PARALLEL) student-tools $(TESTS) $(TEST_TARGETS)
+	@set -f; $(TESTS) --list --tier=$(TIER) $(SUITES) > $(CHOSEN)
+	@$(MAKE) test-needs
+	@$(MAKE) test-run
+
+test-needs:
+	@for need in $(CHOSEN_NEEDS:%=$(BUILD)/needs/%.mk); do \
+	    $(MAKE) -s $$need || { rm -f $$need; $(if $(IS_STRICT),exit 1,:); }; \
+	done
+
+test-run: SHELL := bash
+test-run:
+	@$(if $(MET_NEEDS),$(MAKE) -s $(PARALLEL) $(MET_NEEDS:$(BUILD)/needs/%.mk=tools-for-%))
+	@set -f -o pipefail; PATH="$$PATH$(NEEDS_FOLDERS)" $(TESTS) --tier=$(TIER) $(SUITES) | tee $(BUILD)/tests/log
+
+tools-for-%:
+	@:
+
+# ---- The README's example, and the linters ----
 
 .PHONY: readme
 readme: kit
 	docs/example/refresh $(STREAMLAB) .
-
-.PHONY: test-plain test-sanitized
-test:
-	@$(MAKE) test-sanitized && $(MAKE) test-plain
-
-test-plain:
-	@$(MAKE) -s $(PARALLEL) all $(TESTS) $(MOCK_DRIVER) $(TEST_TARGETS)
-	@set -f; $(TESTS) $(SUITES)
-
-# The whole kit again under ASan and UBSan, less the suites that only repeat the same code or need the GPU.
-UNSANITIZED += gpu_* mutants lab_* repeat large* setup make make_loop
-test-sanitized:
-	@echo "Under ASan and UBSan:"
-	@$(MAKE) $(SANITIZED) test-plain SUITES='$(SUITES) $(UNSANITIZED:%=-%)'
 
 # Students' own files are not among these.
 SHELL_SCRIPTS += $(shell find scripts -type f) .ci/run docs/example/refresh

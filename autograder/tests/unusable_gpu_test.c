@@ -1,8 +1,6 @@
 // A GPU that cannot be used is never the student's error.
 #include "tests/kit.h"
 
-#include <stdlib.h>
-
 #define SOLUTION "3 --solution --exercise 3"
 
 static const struct {
@@ -19,10 +17,7 @@ static const struct {
 
 static void use_mock(const char *trouble)
 {
-    const char *before = g_getenv("LD_LIBRARY_PATH");
-    g_autofree char *folder = realpath(KIT_BUILD "/tests/mock", NULL),
-                    *path = g_strjoin(":", folder, before, NULL);
-    g_setenv("LD_LIBRARY_PATH", path, TRUE);
+    kit_use_driver("mock");
     g_setenv("MOCK_GPU", trouble, TRUE);
 }
 

@@ -5,7 +5,7 @@ ifneq ($(UNRELEASED),)
 $(error this kit has no $(firstword $(UNRELEASED)). It has: $(foreach lab,$(LAB_FOLDERS),$(firstword $(subst -, ,$(lab)))))
 endif
 
-test lint:
+test test-all lint:
 	@echo "make $@ is for the kit itself, and a student's copy has no such files. Try: make grade" >&2; exit 1
 
 # A new release that is unpacked over this one may have files older than what was built, so compare contents.
