@@ -75,8 +75,7 @@ static void blame_exercise(const Run *run, Words *words, ExerciseResult *exercis
 static void draw_exercise(const Grading *grading, Words *words, const GPtrArray *findings,
                           ExerciseResult *exercise, const Scenario *lost_overlap)
 {
-    for (guint i = 0; i < words->replay->scenarios->len; i++) {
-        const Scenario *scenario = &g_array_index(words->replay->scenarios, Scenario, i);
+    FOR_EACH (const Scenario, scenario, words->replay->scenarios) {
         bool is_wanted = scenario->record->scenario.exercise == exercise->number &&
                          !scenario->record->scenario.is_reference &&
                          (grading->options.measures || scenario == lost_overlap);

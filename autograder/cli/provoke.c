@@ -75,9 +75,9 @@ void attempt_did_nothing(Attempt *attempt, const char *sameness)
 
 void attempts_give_up(GPtrArray *attempts)
 {
-    for (guint i = 0; i < attempts->len; i++)
-        if (!attempt_is_over(attempts->pdata[i]))
-            attempt_failed(attempts->pdata[i], "the reruns were spent on the races before it");
+    FOR_EACH_POINTER (Attempt, attempt, attempts)
+        if (!attempt_is_over(attempt))
+            attempt_failed(attempt, "the reruns were spent on the races before it");
 }
 
 Run rerun(Workspace *workspace, RunOptions options, GPtrArray *holds)

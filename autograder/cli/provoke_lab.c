@@ -5,9 +5,9 @@ void provoke_plan_exercise(GPtrArray *attempts, const Rubric *rubric, Words *wor
                            const ExerciseResult *exercise)
 {
     guint first = attempts->len;
-    for (guint i = 0; i < findings->len; i++)
-        if (((Finding *)findings->pdata[i])->exercise == exercise->number)
-            attempts_add(attempts, words, findings->pdata[i]);
+    FOR_EACH_POINTER (Finding, finding, findings)
+        if (finding->exercise == exercise->number)
+            attempts_add(attempts, words, finding);
     if (attempts->len == first)
         return;
     bool is_testable = exercise->interruption.reason == NULL && rubric_reached_output(rubric, exercise);
@@ -45,8 +45,7 @@ static void judge_round(const GPtrArray *round, const Run *run, const Rubric *ru
     uint32_t stopped = run->stop == STOP_FINISHED ? UINT32_MAX
                        : run->stop == STOP_FAULT  ? run->last->stop.exercise
                                                   : 0;
-    for (guint i = 0; i < round->len; i++) {
-        Attempt *attempt = round->pdata[i];
+    FOR_EACH_POINTER (Attempt, attempt, round) {
         uint32_t exercise = attempt->race->exercise;
         g_autofree char *wrong = exercise < stopped ? rubric_wrong_output(rubric, words, exercise) : NULL;
         if (stopped == 0)
@@ -67,8 +66,8 @@ void provoke_lab(GPtrArray *attempts, Workspace *workspace, RunOptions options, 
         g_autoptr(GPtrArray) holds = g_ptr_array_new();
         if (round->len == 0)
             return;
-        for (guint i = 0; i < round->len; i++)
-            g_ptr_array_add(holds, attempt_hold(round->pdata[i])->option);
+        FOR_EACH_POINTER (const Attempt, attempt, round)
+            g_ptr_array_add(holds, attempt_hold(attempt)->option);
         g_auto(Run) run = rerun(workspace, options, holds);
         judge_round(round, &run, rubric, sources);
     }

@@ -9,8 +9,10 @@ enum { LONGEST_QUOTE = 100 };
 
 typedef struct {
     GPtrArray *lines; // NULL before the run
-    char *ending;     // "it exited with status 1", or why it stopped
-    bool is_usable;   // no limit of the kit's stopped it
+    StopKind stop;
+    int status;
+    char *ending;   // "it exited with status 1", or why it stopped
+    bool is_usable; // no limit of the kit's stopped it
     uint32_t op_count;
 } Behaviour;
 
@@ -51,11 +53,21 @@ static Behaviour observe(Provoker *provoker, const Hold *hold)
     g_ptr_array_add(holds, hold != NULL ? hold->option : "nothing");
     g_auto(Run) run = rerun(provoker->workspace, provoker->options, holds);
     provoker->last_run_was_held = hold != NULL;
-    return (Behaviour){
-        read_lines(provoker->workspace),
-        run.stop == STOP_FINISHED ? g_strdup_printf("it exited with status %d", run.program_status)
-                                  : g_strdup(run.reason),
-        run.stop == STOP_FINISHED || run.stop == STOP_FAULT, trace_count(run.trace, RECORD_OP)};
+    return (Behaviour){.lines = read_lines(provoker->workspace),
+                       .stop = run.stop,
+                       .status = run.program_status,
+                       .ending = run.stop == STOP_FINISHED
+                                     ? g_strdup_printf("it exited with status %d", run.program_status)
+                                     : g_strdup(run.reason),
+                       .is_usable = run.stop == STOP_FINISHED || run.stop == STOP_FAULT,
+                       .op_count = trace_count(run.trace, RECORD_OP)};
+}
+
+// The trace tells one fault from another only by its reason.
+static bool end_alike(const Behaviour *a, const Behaviour *b)
+{
+    return a->stop == b->stop &&
+           (a->stop == STOP_FINISHED ? a->status == b->status : g_str_equal(a->ending, b->ending));
 }
 
 static bool agree(const Behaviour *a, const Behaviour *b, guint line)
@@ -88,7 +100,7 @@ static char *difference(const Behaviour *held, const Behaviour *plain, const Beh
     }
     if (changed > 1)
         g_string_append_printf(text, " (%u of %u lines changed)", changed, count);
-    if (g_str_equal(plain->ending, again->ending) && !g_str_equal(plain->ending, held->ending))
+    if (end_alike(plain, again) && !end_alike(plain, held))
         g_string_append_printf(text, "%s%s, where otherwise %s", changed > 0 ? ", and " : "", held->ending,
                                plain->ending);
     return text->len == 0 ? NULL : g_strdup(text->str);
@@ -110,7 +122,7 @@ static void try_suspect(Provoker *provoker, Attempt *attempt, uint32_t op_count)
         attempt_failed(attempt, reason);
     } else if (damage != NULL) {
         attempt_did_damage(attempt, damage);
-    } else if (plain[1].lines != NULL && !g_str_equal(plain[0].ending, plain[1].ending)) {
+    } else if (plain[1].lines != NULL && !end_alike(&plain[0], &plain[1])) {
         attempt->race->damage =
             g_strdup_printf("even with nothing held back, %s in one run and %s in the next", plain[0].ending,
                             plain[1].ending);
@@ -129,8 +141,8 @@ static void try_suspect(Provoker *provoker, Attempt *attempt, uint32_t op_count)
 void provoke_program(Workspace *workspace, RunOptions options, Words *words, const GPtrArray *findings)
 {
     g_autoptr(GPtrArray) attempts = attempts_new();
-    for (guint i = 0; i < findings->len; i++)
-        attempts_add(attempts, words, findings->pdata[i]);
+    FOR_EACH_POINTER (Finding, finding, findings)
+        attempts_add(attempts, words, finding);
     Provoker provoker = {workspace, options};
     for (guint i = 0, reruns = 0; i < attempts->len; i++)
         for (; !attempt_is_over(attempts->pdata[i]) && reruns < MAX_RERUNS; reruns++)

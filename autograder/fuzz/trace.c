@@ -12,11 +12,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     g_autoptr(Result) result = result_new();
     explain_trace(subject.words, FIND_MISTAKES_AND_LOST_OVERLAP, result->findings);
-    for (guint i = 0; i < result->findings->len; i++) {
-        const Finding *finding = result->findings->pdata[i];
+    FOR_EACH_POINTER (const Finding, finding, result->findings)
         if (finding->kind == FINDING_RACE)
             g_array_unref(suspects_of(subject.replay, finding->pairs));
-    }
     draw_into(result, subject.words, NULL);
     render_reports(result);
     return 0;

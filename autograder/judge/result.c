@@ -70,8 +70,7 @@ MarkedTest *exercise_add_test(ExerciseResult *exercise, const char *title, int p
 Score exercise_score(const ExerciseResult *exercise)
 {
     Score score = {0};
-    for (guint i = 0; i < exercise->tests->len; i++) {
-        const MarkedTest *test = exercise->tests->pdata[i];
+    FOR_EACH_POINTER (const MarkedTest, test, exercise->tests) {
         score.earned += test->status == TEST_PASSED ? test->points : 0;
         score.possible += test->points;
     }
@@ -81,8 +80,8 @@ Score exercise_score(const ExerciseResult *exercise)
 Score result_score(const Result *result)
 {
     Score total = {0};
-    for (guint i = 0; i < result->exercises->len; i++) {
-        Score score = exercise_score(result->exercises->pdata[i]);
+    FOR_EACH_POINTER (const ExerciseResult, exercise, result->exercises) {
+        Score score = exercise_score(exercise);
         total = (Score){total.earned + score.earned, total.possible + score.possible};
     }
     return total;
@@ -90,18 +89,18 @@ Score result_score(const Result *result)
 
 const ExerciseResult *result_first_failing(const Result *result)
 {
-    for (guint i = 0; i < result->exercises->len; i++) {
-        Score score = exercise_score(result->exercises->pdata[i]);
+    FOR_EACH_POINTER (const ExerciseResult, exercise, result->exercises) {
+        Score score = exercise_score(exercise);
         if (score.earned < score.possible)
-            return result->exercises->pdata[i];
+            return exercise;
     }
     return NULL;
 }
 
 bool result_is_complete(const Result *result)
 {
-    for (guint i = 0; i < result->exercises->len; i++)
-        if (((const ExerciseResult *)result->exercises->pdata[i])->interruption.is_kits)
+    FOR_EACH_POINTER (const ExerciseResult, exercise, result->exercises)
+        if (exercise->interruption.is_kits)
             return false;
     return !result->interruption.is_kits;
 }
@@ -110,23 +109,21 @@ bool result_is_complete(const Result *result)
 const Timeline *result_timeline(const Result *result, uint32_t exercise)
 {
     const Timeline *best = NULL;
-    for (guint i = 0; i < result->exercises->len; i++)
-        if (((const ExerciseResult *)result->exercises->pdata[i])->number == exercise)
-            best = ((const ExerciseResult *)result->exercises->pdata[i])->lost_overlap;
-    for (guint i = 0; i < result->timelines->len; i++) {
-        const Timeline *timeline = result->timelines->pdata[i];
+    FOR_EACH_POINTER (const ExerciseResult, marked, result->exercises)
+        if (marked->number == exercise)
+            best = marked->lost_overlap;
+    FOR_EACH_POINTER (const Timeline, timeline, result->timelines)
         if (timeline->exercise == exercise &&
             (best == NULL || timeline_has_race(timeline) > timeline_has_race(best)))
             best = timeline;
-    }
     return best;
 }
 
 guint result_count(const Result *result, Severity severity)
 {
     guint count = 0;
-    for (guint i = 0; i < result->findings->len; i++)
-        count += finding_severity(((const Finding *)result->findings->pdata[i])->kind) == severity;
+    FOR_EACH_POINTER (const Finding, finding, result->findings)
+        count += finding_severity(finding->kind) == severity;
     return count;
 }
 
@@ -151,8 +148,8 @@ static bool is_kit_failure(const Interruption *interruption)
 const char *result_outcome(const Result *result)
 {
     bool kit_failed = is_kit_failure(&result->interruption);
-    for (guint i = 0; i < result->exercises->len; i++)
-        kit_failed |= is_kit_failure(&((const ExerciseResult *)result->exercises->pdata[i])->interruption);
+    FOR_EACH_POINTER (const ExerciseResult, exercise, result->exercises)
+        kit_failed |= is_kit_failure(&exercise->interruption);
     return kit_failed                    ? "kit-failure"
            : !result_is_complete(result) ? "needs-person"
            : result->is_rejected         ? "does-not-compile"

@@ -34,24 +34,18 @@ static json_t *timeline_object(const Timeline *timeline, bool is_first_shown)
     g_autoptr(GHashTable) indices = g_hash_table_new(NULL, NULL);
     Texts texts = {json_array(), indices};
     json_t *rows = json_array(), *items = json_array(), *arrows = json_array();
-    for (guint i = 0; i < timeline->rows->len; i++) {
-        const TimelineRow *row = timeline_row(timeline, i);
+    FOR_EACH (const TimelineRow, row, timeline->rows)
         json_array_append_new(rows, json_pack("[io]", row->device, text_or_null(row->name)));
-    }
-    for (guint i = 0; i < timeline->items->len; i++) {
-        const TimelineItem *item = timeline_item(timeline, i);
+    FOR_EACH (const TimelineItem, item, timeline->items)
         json_array_append_new(items,
                               json_pack("[ii ff iiiii b]", item->kind, item->row, (double)item->start_ns,
                                         (double)item->end_ns, index_of(&texts, item->name),
                                         index_of(&texts, item->location->file), item->location->line,
                                         index_of(&texts, item->location->source),
                                         index_of(&texts, item->touches), item->is_racing));
-    }
-    for (guint i = 0; i < timeline->arrows->len; i++) {
-        const TimelineArrow *arrow = timeline_arrow(timeline, i);
+    FOR_EACH (const TimelineArrow, arrow, timeline->arrows)
         json_array_append_new(
             arrows, json_pack("[iiii]", arrow->kind, arrow->from, arrow->to, index_of(&texts, arrow->why)));
-    }
     g_autofree char *caption = timeline_caption(timeline);
     return json_pack("{si so so sb sf so so so so}", "exercise", timeline->exercise, "scenario",
                      text_or_null(timeline->scenario), "caption", text_or_null(caption), "isFirstShown",
@@ -66,11 +60,9 @@ static void add_timeline_data(GString *page, const Result *result)
     for (ItemKind kind = 0; kind < ITEM_KIND_COUNT; kind++)
         json_array_append_new(
             kinds, json_pack("{ss ss}", "name", item_kind_name(kind), "colour", item_colour(kind)));
-    for (guint i = 0; i < result->timelines->len; i++) {
-        const Timeline *timeline = result->timelines->pdata[i];
+    FOR_EACH_POINTER (const Timeline, timeline, result->timelines)
         json_array_append_new(
             timelines, timeline_object(timeline, timeline == result_timeline(result, timeline->exercise)));
-    }
     g_autofree char *json =
         json_into_text(json_pack("{so so}", "kinds", kinds, "timelines", timelines), JSON_COMPACT);
     g_auto(GStrv) pieces = g_strsplit(json, "<", -1);
@@ -96,8 +88,7 @@ static void add_interruption(GString *page, const Interruption *interruption)
 
 static void add_findings(GString *page, const Result *result, uint32_t exercise)
 {
-    for (guint i = 0; i < result->findings->len; i++) {
-        const Finding *finding = result->findings->pdata[i];
+    FOR_EACH_POINTER (const Finding, finding, result->findings) {
         g_autofree char *text = finding->exercise == exercise ? terminal_finding_text(finding) : NULL;
         if (text == NULL)
             continue;
@@ -110,8 +101,7 @@ static void add_findings(GString *page, const Result *result, uint32_t exercise)
 static void add_tests(GString *page, const ExerciseResult *exercise)
 {
     g_string_append(page, "<table class='tests'>\n");
-    for (guint i = 0; i < exercise->tests->len; i++) {
-        const MarkedTest *test = exercise->tests->pdata[i];
+    FOR_EACH_POINTER (const MarkedTest, test, exercise->tests) {
         bool passed = test->status == TEST_PASSED;
         markup_add(page, "<tr class='%s'><td>%s<td>%d/%d<td>%s<div>%s</div>\n", passed ? "passed" : "failed",
                    passed                        ? "pass"
@@ -127,8 +117,7 @@ static void add_exercises(GString *page, const Result *result)
 {
     g_autoptr(GString) sections = g_string_new(NULL);
     g_string_append(page, "<nav>");
-    for (guint i = 0; i < result->exercises->len; i++) {
-        const ExerciseResult *exercise = result->exercises->pdata[i];
+    FOR_EACH_POINTER (const ExerciseResult, exercise, result->exercises) {
         Score score = exercise_score(exercise);
         const char *state = score.earned == score.possible ? "passed" : "failed";
         markup_add(page, "<a class='%s' href='#exercise-%u'>%u. %s <b>%d/%d</b></a>", state, exercise->number,

@@ -7,8 +7,7 @@ enum { FORMAT_VERSION = 1 };
 static json_t *locations_of(const Finding *finding)
 {
     json_t *locations = json_array();
-    for (guint i = 0; i < finding->locations->len; i++) {
-        const Location *location = finding->locations->pdata[i];
+    FOR_EACH_POINTER (const Location, location, finding->locations) {
         if (location->file == NULL)
             continue;
         json_t *entry =
@@ -56,11 +55,9 @@ static json_t *test_object(const Result *result, const ExerciseResult *exercise,
 static void add_grade(json_t *report, const Result *result)
 {
     json_t *tests = json_array();
-    for (guint i = 0; i < result->exercises->len; i++) {
-        const ExerciseResult *exercise = result->exercises->pdata[i];
-        for (guint j = 0; j < exercise->tests->len; j++)
-            json_array_append_new(tests, test_object(result, exercise, exercise->tests->pdata[j]));
-    }
+    FOR_EACH_POINTER (const ExerciseResult, exercise, result->exercises)
+        FOR_EACH_POINTER (const MarkedTest, test, exercise->tests)
+            json_array_append_new(tests, test_object(result, exercise, test));
     Score score = result_score(result);
     json_object_set_new(report, "outcome", json_string(result_outcome(result)));
     json_object_update_new(report,
@@ -85,8 +82,8 @@ char *json_report(const Result *result)
         json_object_set_new(report, "program_status",
                             result->program_status < 0 ? json_null() : json_integer(result->program_status));
     json_t *findings = json_array();
-    for (guint i = 0; i < result->findings->len; i++)
-        json_array_append_new(findings, finding_object(result->findings->pdata[i]));
+    FOR_EACH_POINTER (const Finding, finding, result->findings)
+        json_array_append_new(findings, finding_object(finding));
     json_object_set_new(report, "findings", findings);
 
     return json_into_text(report, JSON_INDENT(1));

@@ -34,7 +34,7 @@ char *timeline_caption(const Timeline *timeline)
     GString *caption = g_string_new(timeline->basis);
     g_string_append_printf(caption, "%s%s.", timeline->scenario[0] != '\0' ? ", with " : "",
                            timeline->scenario);
-    for (guint i = 0; i < timeline->notes->len; i++)
-        g_string_append_printf(caption, " %s", (const char *)timeline->notes->pdata[i]);
+    FOR_EACH_POINTER (const char, note, timeline->notes)
+        g_string_append_printf(caption, " %s", note);
     return g_string_free(caption, FALSE);
 }

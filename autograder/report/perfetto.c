@@ -69,8 +69,7 @@ static void add_slices(Export *export)
         g_ptr_array_add(items, timeline_item(timeline, i));
     g_ptr_array_sort(items, compare_starts); // stable
     g_autofree uint64_t *free_at_ns = g_new0(uint64_t, timeline->rows->len);
-    for (guint i = 0; i < items->len; i++) {
-        const TimelineItem *item = items->pdata[i];
+    FOR_EACH_POINTER (const TimelineItem, item, items) {
         Slice *slice = &export->slices[item - timeline_item(timeline, 0)];
         slice->start_ns = MAX(item->start_ns, free_at_ns[item->row]);
         slice->end_ns = free_at_ns[item->row] = MAX(item->end_ns, slice->start_ns + SHORTEST_NS);

@@ -39,8 +39,7 @@ static void draw_bar(const TimelineItem *item, char *cells, int width)
 static void draw_row(Sketch *sketch, guint row, char *cells, char *marks)
 {
     for (int pass = 0; pass < 2; pass++) {
-        for (guint i = 0; i < sketch->timeline->items->len; i++) {
-            const TimelineItem *item = timeline_item(sketch->timeline, i);
+        FOR_EACH (const TimelineItem, item, sketch->timeline->items) {
             int start = MIN(column_of(sketch, item->start_ns), sketch->columns - 1);
             int width = MAX(column_of(sketch, item->end_ns) - start, 1);
             bool is_idle_wait = item->kind == ITEM_HOST_WAIT && width == 1 && cells[start] != ' ';

@@ -65,8 +65,8 @@ static char *row_label(const Timeline *timeline, guint index)
 {
     const TimelineRow *row = timeline_row(timeline, index);
     bool has_several_devices = false;
-    for (guint i = 0; i < timeline->rows->len; i++)
-        has_several_devices |= timeline_row(timeline, i)->device > 0;
+    FOR_EACH (const TimelineRow, other, timeline->rows)
+        has_several_devices |= other->device > 0;
     g_autofree char *name = g_str_to_ascii(row->name, "C");
     return has_several_devices && row->device != ON_HOST
                ? g_strdup_printf("GPU %d: %.*s", row->device, LONGEST_LABEL, name)
@@ -148,8 +148,7 @@ static void add_arrows(const Picture *picture, ArrowKind kind)
 {
     const Timeline *timeline = picture->timeline;
     g_autoptr(GPtrArray) arrows = g_ptr_array_new();
-    for (guint i = 0; i < timeline->arrows->len; i++) {
-        const TimelineArrow *arrow = timeline_arrow(timeline, i);
+    FOR_EACH (const TimelineArrow, arrow, timeline->arrows) {
         guint from = timeline_item(timeline, arrow->from)->row, to = timeline_item(timeline, arrow->to)->row;
         bool is_hosts =
             timeline_row(timeline, from)->device == ON_HOST || timeline_row(timeline, to)->device == ON_HOST;
@@ -166,8 +165,8 @@ static void add_legend(const Picture *picture, double middle)
     enum { SMALL = FONT - 4 };
     const Timeline *timeline = picture->timeline;
     bool uses[ITEM_KIND_COUNT + 1] = {[ITEM_KIND_COUNT] = timeline_has_race(timeline)};
-    for (guint i = 0; i < timeline->items->len; i++)
-        uses[timeline_item(timeline, i)->kind] = true;
+    FOR_EACH (const TimelineItem, item, timeline->items)
+        uses[item->kind] = true;
     double x = MARGIN;
     for (ItemKind kind = 0; kind <= ITEM_KIND_COUNT; kind++) {
         if (!uses[kind])
@@ -200,8 +199,7 @@ static double add_timeline(GString *svg, const Timeline *timeline, double top)
     add_rows(&picture, rows);
     add_axis(&picture, bottom);
     for (int pass = 0; pass < 2; pass++) // thin bars and racing ones go on top
-        for (guint i = 0; i < timeline->items->len; i++) {
-            const TimelineItem *item = timeline_item(timeline, i);
+        FOR_EACH (const TimelineItem, item, timeline->items) {
             bool is_thin = x_of(&picture, item->end_ns) - x_of(&picture, item->start_ns) < THINNEST_BAR;
             if (item->row < rows && (item->is_racing || (is_thin && item->kind != ITEM_HOST_WAIT)) == pass)
                 add_bar(&picture, item);
@@ -216,11 +214,9 @@ char *svg_report(const Result *result)
 {
     g_autoptr(GString) body = g_string_new(NULL);
     double height = 4;
-    for (guint i = 0; i < result->timelines->len; i++) {
-        const Timeline *timeline = result->timelines->pdata[i];
+    FOR_EACH_POINTER (const Timeline, timeline, result->timelines)
         if (timeline == result_timeline(result, timeline->exercise))
             height = add_timeline(body, timeline, height + (body->len > 0 ? FONT : 0));
-    }
     GString *svg = g_string_new(NULL);
     markup_add(svg,
                "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%.0f' viewBox='0 0 %d %.0f' "

@@ -41,14 +41,12 @@ static void put_quote(Page *page, const Location *location)
 static void put_locations(Page *page, const GPtrArray *locations)
 {
     int place_width = 0, where_width = 0;
-    for (guint i = 0; i < locations->len; i++) {
-        const Location *location = locations->pdata[i];
+    FOR_EACH_POINTER (const Location, location, locations) {
         g_autofree char *place = place_of(location);
         place_width = location->where == NULL ? place_width : MAX(place_width, (int)strlen(place));
         where_width = location->where == NULL ? where_width : MAX(where_width, (int)strlen(location->where));
     }
-    for (guint i = 0; i < locations->len; i++) {
-        const Location *location = locations->pdata[i];
+    FOR_EACH_POINTER (const Location, location, locations) {
         if (location->where == NULL)
             continue;
         g_autofree char *place = place_of(location);
@@ -104,8 +102,7 @@ static void put_interruption(Page *page, const Interruption *interruption)
 
 static void put_findings(Page *page, const Result *result, uint32_t exercise)
 {
-    for (guint i = 0; i < result->findings->len; i++) {
-        const Finding *finding = result->findings->pdata[i];
+    FOR_EACH_POINTER (const Finding, finding, result->findings) {
         if (finding->exercise == exercise) {
             put(page, NULL, "\n");
             put_finding(page, finding);

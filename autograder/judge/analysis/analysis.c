@@ -3,10 +3,10 @@
 static bool has_error(const Analysis *analysis)
 {
     bool found = false;
-    for (guint i = 0; i < analysis->hazards->len; i++)
-        found |= finding_severity(((const HazardGroup *)analysis->hazards->pdata[i])->kind) == SEVERITY_ERROR;
-    for (guint i = 0; i < analysis->misuses->len; i++)
-        found |= finding_severity(((const Misuse *)analysis->misuses->pdata[i])->kind) == SEVERITY_ERROR;
+    FOR_EACH_POINTER (const HazardGroup, group, analysis->hazards)
+        found |= finding_severity(group->kind) == SEVERITY_ERROR;
+    FOR_EACH_POINTER (const Misuse, misuse, analysis->misuses)
+        found |= finding_severity(misuse->kind) == SEVERITY_ERROR;
     return found;
 }
 

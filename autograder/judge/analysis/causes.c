@@ -185,8 +185,7 @@ Cause cause_of_unpromised(const Replay *replay, Hazard hazard)
 {
     g_autoptr(GArray) path =
         graph_path(replay->order->graph, hazard.first->node, hazard.second->node, STRENGTH_LIKELY);
-    for (guint i = 0; i < path->len; i++) {
-        const Edge *edge = &g_array_index(path, Edge, i);
+    FOR_EACH (const Edge, edge, path) {
         bool is_copy = trace_call(replay->trace, replay_record_at(replay, edge->to)).is_copy;
         if (edge->strength == STRENGTH_LIKELY)
             return (Cause){.kind = is_copy ? CAUSE_PAGEABLE_COPY_WAITS : CAUSE_CALL_WAITS,

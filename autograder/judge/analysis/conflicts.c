@@ -141,8 +141,7 @@ static void meet(Walk *walk, const Access *old, const Access *new)
 static void update_span(Walk *walk, Span *span, const Access *new, bool is_exact)
 {
     guint kept = 0;
-    for (guint i = 0; i < span->accesses->len; i++) {
-        const Access *old = span->accesses->pdata[i];
+    FOR_EACH_POINTER (const Access, old, span->accesses) {
         meet(walk, old, new);
         if (!makes_redundant(walk, new, old) || !(is_exact || ranges_equal(&old->bytes, &new->bytes)))
             span->accesses->pdata[kept++] = (gpointer)old;
@@ -164,8 +163,7 @@ static void add_piece(Walk *walk, Range piece, const Access *access, bool is_exa
     g_autoptr(GPtrArray) tiles = g_ptr_array_new();
     tile(walk, piece, tiles);
     Span *previous = NULL;
-    for (guint i = 0; i < tiles->len; i++) {
-        Span *span = tiles->pdata[i];
+    FOR_EACH_POINTER (Span, span, tiles) {
         update_span(walk, span, access, is_exact);
         if (previous != NULL && hold_the_same(previous, span)) {
             g_tree_remove(walk->spans, span);
@@ -242,11 +240,9 @@ void conflicts_visit(const Replay *replay, ConflictVisitor visit, void *context)
                  g_new0(guint, replay->accesses->len),
                  .outlines = g_hash_table_new_full(NULL, NULL, NULL, free_outline),
                  .overlaps = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
-    for (guint i = 0; i < replay->accesses->len; i++) {
-        const Access *access = &g_array_index(replay->accesses, Access, i);
+    FOR_EACH (const Access, access, replay->accesses)
         if (is_stream_work(access) || access->mode == ACCESS_WAITING_FREE)
             ranges_add_all(&walk.shared, pieces_of(&walk, access));
-    }
     ranges_normalize(&walk.shared);
     for (guint i = 0; i < replay->order->graph->settled->len; i++)
         add_node(&walk, graph_settled(replay->order->graph, i));

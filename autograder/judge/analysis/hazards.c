@@ -35,8 +35,7 @@ static HazardGroup *find_group(Collector *collector, FindingKind kind, Hazard ha
 {
     uint32_t exercise = replay_exercise(collector->replay, hazard.second->node);
     guint of_kind = 0;
-    for (guint i = 0; i < collector->groups->len; i++) {
-        HazardGroup *group = collector->groups->pdata[i];
+    FOR_EACH_POINTER (HazardGroup, group, collector->groups) {
         if (group->kind != kind || group->exercise != exercise)
             continue;
         SiteId a = group->example.hazard.first->site, b = group->example.hazard.second->site;
@@ -75,11 +74,9 @@ static void collect(const Access *earlier, const Access *later, void *context)
     bool asked_later = replay_position(replay, earlier->node) > replay_position(replay, later->node);
     Hazard hazard = asked_later ? (Hazard){later, earlier} : (Hazard){earlier, later};
     HazardGroup *group = find_group(context, kind, hazard);
-    for (guint i = 0; i < group->instances->len; i++) {
-        Hazard known = g_array_index(group->instances, Hazard, i);
-        if (known.first->node == hazard.first->node && known.second->node == hazard.second->node)
+    FOR_EACH (const Hazard, known, group->instances)
+        if (known->first->node == hazard.first->node && known->second->node == hazard.second->node)
             return;
-    }
     group->count++;
     RacingPair pair = {access_place(hazard.first), access_place(hazard.second), .is_cause = true};
     if (group->pairs->len < KEPT_PAIRS)
@@ -94,12 +91,10 @@ static void collect(const Access *earlier, const Access *later, void *context)
 static bool mends(const Replay *replay, const HazardGroup *group, Hazard hazard)
 {
     Clocks *promised = replay->order->promised;
-    for (guint i = 0; i < group->instances->len; i++) {
-        Hazard mended = g_array_index(group->instances, Hazard, i);
-        if (clocks_before(promised, hazard.first->node, mended.first->node) &&
-            clocks_before(promised, mended.second->node, hazard.second->node))
+    FOR_EACH (const Hazard, mended, group->instances)
+        if (clocks_before(promised, hazard.first->node, mended->first->node) &&
+            clocks_before(promised, mended->second->node, hazard.second->node))
             return true;
-    }
     return false;
 }
 
@@ -136,8 +131,8 @@ static void fold_groups(const Replay *replay, GPtrArray *groups)
 
 static void merge_into(HazardGroup *root, HazardGroup *group)
 {
-    for (guint i = 0; i < group->pairs->len; i++)
-        g_array_index(group->pairs, RacingPair, i).is_cause = false;
+    FOR_EACH (RacingPair, pair, group->pairs)
+        pair->is_cause = false;
     g_array_append_vals(root->pairs, group->pairs->data, group->pairs->len);
     g_array_append_val(root->folded, group->example.hazard);
     root->has_overflow |= group->has_overflow;
@@ -148,8 +143,7 @@ GPtrArray *hazards_find(const Replay *replay, GHashTable *blamed_waits)
     GPtrArray *groups = g_ptr_array_new_with_free_func(free_group);
     conflicts_visit(replay, collect, &(Collector){replay, groups});
     fold_groups(replay, groups);
-    for (guint i = 0; i < groups->len; i++) {
-        HazardGroup *group = groups->pdata[i];
+    FOR_EACH_POINTER (HazardGroup, group, groups) {
         g_hash_table_add(blamed_waits, GUINT_TO_POINTER(group->example.cause.wait.site));
         if (group->folded_into != NULL)
             merge_into(root_of(group), group);

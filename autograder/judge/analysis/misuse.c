@@ -138,8 +138,7 @@ static void find_host_overruns(Finder *finder)
     const Replay *replay = finder->replay;
     g_autoptr(GTree) guards = range_map_new();
     guint buffers = 0;
-    for (guint i = 0; i < replay->accesses->len; i++) {
-        const Access *access = &g_array_index(replay->accesses, Access, i);
+    FOR_EACH (const Access, access, replay->accesses) {
         while (buffers < replay->steps[RECORD_BUFFER]->len &&
                replay_step(replay, RECORD_BUFFER, buffers)->node < access->node)
             add_guards(guards, replay_step(replay, RECORD_BUFFER, buffers++)->record);
@@ -165,10 +164,11 @@ static void find_early_times(Finder *finder)
 {
     const Order *order = finder->replay->order;
     const GArray *steps = finder->replay->steps[RECORD_ELAPSED];
-    for (guint i = 0; i < steps->len; i++) {
-        const Step *step = &g_array_index(steps, Step, i), *again = i + 1 < steps->len ? step + 1 : NULL;
-        bool is_poll = again != NULL && again->record->site == step->record->site &&
-                       again->bound[0] == step->bound[0] && again->bound[1] == step->bound[1];
+    FOR_EACH (const Step, step, steps) {
+        const Step *again = step + 1;
+        bool is_poll = again != &g_array_index(steps, Step, steps->len) &&
+                       again->record->site == step->record->site && again->bound[0] == step->bound[0] &&
+                       again->bound[1] == step->bound[1];
         if (!step->record->elapsed.ready && !is_poll)
             add_fault(finder, FINDING_API_ERROR, step, FAULT_TIME_NOT_READY);
         for (int event = 0; step->record->elapsed.ready && event < 2; event++)

@@ -193,8 +193,7 @@ bool replay_is_labs(const Replay *replay, Place place)
 bool replay_has_whole_exercise(const Replay *replay, uint32_t exercise)
 {
     bool has_students = false;
-    for (guint i = 0; i < replay->scenarios->len; i++) {
-        const Scenario *scenario = &g_array_index(replay->scenarios, Scenario, i);
+    FOR_EACH (const Scenario, scenario, replay->scenarios) {
         if (scenario->record->scenario.exercise != exercise)
             continue;
         if (scenario->end == UINT32_MAX)

@@ -1,6 +1,7 @@
 // A trace with its order graph rebuilt, and indexed for the questions that the analysis and the rubric ask.
 #pragma once
 
+#include "base/each.h"
 #include "order/order.h"
 #include "trace/trace.h"
 
@@ -50,9 +51,7 @@ static inline const Step *replay_step(const Replay *replay, RecordKind kind, gui
     return &g_array_index(replay->steps[kind], Step, index);
 }
 
-#define FOR_EACH_STEP(step, replay, kind)                                                                    \
-    for (const Step *(step) = (const Step *)(replay)->steps[kind]->data;                                     \
-         (step) != NULL && (step) != replay_step(replay, kind, (replay)->steps[kind]->len); (step)++)
+#define FOR_EACH_STEP(step, replay, kind) FOR_EACH (const Step, step, (replay)->steps[kind])
 
 static inline const Record *replay_op(const Replay *replay, OpId op)
 {

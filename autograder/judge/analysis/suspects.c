@@ -29,8 +29,7 @@ GArray *suspects_of(const Replay *replay, const GArray *pairs)
     GArray *suspects = g_array_new(FALSE, FALSE, sizeof(Suspect));
     for (int singly = 0; singly < 2; singly++) {
         g_autoptr(GHashTable) lines = g_hash_table_new(NULL, NULL);
-        for (guint i = 0; i < pairs->len; i++) {
-            const RacingPair *pair = &g_array_index(pairs, RacingPair, i);
+        FOR_EACH (const RacingPair, pair, pairs) {
             const Record *op = replay_op_at(replay, pair->first.node);
             if (op != NULL && (singly || !are_alike(op, replay_op_at(replay, pair->second.node))) &&
                 g_hash_table_add(lines, GSIZE_TO_POINTER((gsize)op->site * OP_KIND_COUNT + op->op.kind)))

@@ -10,6 +10,7 @@
     "{second line}"
 #define HOST_WAITS "before {second line}, make the host wait for {first stream}"
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma)
 static const char *const CAUSES[CAUSE_KIND_COUNT] = {
     [CAUSE_RELEASED_FIRST] = "memory is gone for all work that is not ordered before its release",
     [CAUSE_OTHER_THREADS_CODE] =
@@ -81,6 +82,7 @@ static const char *const REPAIRS[REPAIR_KIND_COUNT] = {
     [REPAIR_GIVE_CALLBACK_OWN_DATA] = "give each callback data of its own that outlives it, or make the host "
                                       "wait for {first stream} before {second line}",
 };
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 static Place issued_at(const Replay *replay, const Access *access)
 {
@@ -95,8 +97,9 @@ static const char *repair_line(Words *words, const Access *access)
     return words_line(words, launch != NULL ? launch->site : issued_at(words->replay, access).site);
 }
 
-static const char *awaited(Words *words, const Record *wait)
+static const char *awaited(Words *words, NodeId node)
 {
+    const Record *wait = words->replay->records->pdata[node];
     switch (wait->wait.target) {
     case WAIT_FOR_DEVICE: return words_format(words, "device %u", wait->wait.id);
     case WAIT_FOR_STREAM: return words_stream(words, wait->wait.id);
@@ -121,7 +124,7 @@ static const char *fill(Words *words, const Diagnosis *diagnosis, const char *se
         {"step", words_call(words, step.node)}, {"step line", words_line(words, step.site)},
         {"step stream", words_where(words, step.node)},
         {"event", cause->event != 0 ? words_event(words, cause->event) : NULL},
-        {"awaited", cause->decoys[DECOY_WAIT_FOR_OTHER_WORK] ? awaited(words, cause->step->record) : NULL});
+        {"awaited", cause->decoys[DECOY_WAIT_FOR_OTHER_WORK] ? awaited(words, wait.node) : NULL});
 }
 
 const char *explain_cause(Words *words, const Diagnosis *diagnosis)

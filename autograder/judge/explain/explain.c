@@ -15,10 +15,10 @@ static gint compare_findings(gconstpointer a, gconstpointer b)
 void explain_trace(Words *words, AnalysisScope scope, GPtrArray *findings)
 {
     g_auto(Analysis) analysis = analysis_of(words->replay, scope);
-    for (guint i = 0; i < analysis.hazards->len; i++)
-        g_ptr_array_add(findings, explain_hazard(words, analysis.hazards->pdata[i]));
-    for (guint i = 0; i < analysis.misuses->len; i++)
-        g_ptr_array_add(findings, explain_misuse(words, analysis.misuses->pdata[i]));
+    FOR_EACH_POINTER (const HazardGroup, group, analysis.hazards)
+        g_ptr_array_add(findings, explain_hazard(words, group));
+    FOR_EACH_POINTER (const Misuse, misuse, analysis.misuses)
+        g_ptr_array_add(findings, explain_misuse(words, misuse));
     for (guint i = 0; analysis.losses != NULL && i < analysis.losses->len; i++)
         g_ptr_array_add(findings, explain_lost_overlap(words, analysis.losses->pdata[i], NULL));
     g_ptr_array_sort(findings, compare_findings); // stable

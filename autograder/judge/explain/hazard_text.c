@@ -62,8 +62,8 @@ static void mention_callers(Words *words, Finding *finding, const char *side, co
     g_autoptr(GArray) callers =
         call_chains_difference(replay->trace, replay_op(replay, access->op), replay_op(replay, other->op));
     g_autoptr(GString) lines = g_string_new(NULL);
-    for (guint i = 0; i < callers->len; i++) {
-        Place caller = {access->node, g_array_index(callers, SiteId, i)};
+    FOR_EACH (const SiteId, site, callers) {
+        Place caller = {access->node, *site};
         if (replay_is_labs(replay, caller))
             continue;
         words_locate(words, finding, caller, NULL);

@@ -8,9 +8,7 @@
 #define STRAYS(where) "{actor} {verb} " where, "{call} {verb} {bytes}"
 #define CHECK_POINTER                                                                                        \
     "check the pointer and the index; a kernel cannot use memory from malloc, new or the stack"
-#define CHECK_COUNT                                                                                          \
-    "check the offset and the count; a last chunk is often shorter than the rest", "{buffer} has {size} "    \
-                                                                                   "bytes"
+#define CHECK_COUNT "check the offset and the count; a last chunk is often shorter than the rest"
 
 static const struct {
     const char *message, *at_line, *help, *note; // the last two are optional
@@ -43,8 +41,8 @@ static const struct {
     [FAULT_WILD_POINTER] = {STRAYS("an address outside every CUDA allocation"), CHECK_POINTER},
     [FAULT_PAGEABLE_MEMORY] = {STRAYS("{buffer}, which is pageable host memory"),
                                "a kernel cannot use such memory: copy it to device memory, and pass that"},
-    [FAULT_UNDERRUN] = {STRAYS("before the start of {buffer}"), CHECK_COUNT},
-    [FAULT_OVERRUN] = {STRAYS("past the end of {buffer}"), CHECK_COUNT},
+    [FAULT_UNDERRUN] = {STRAYS("before the start of {buffer}"), CHECK_COUNT, "{buffer} has {size} bytes"},
+    [FAULT_OVERRUN] = {STRAYS("past the end of {buffer}"), CHECK_COUNT, "{buffer} has {size} bytes"},
 };
 
 static const char *fill_stray(Words *words, const Misuse *misuse, const char *sentence)

@@ -56,16 +56,14 @@ Finding *explain_lost_overlap(Words *words, const LostOverlap *loss, const char 
     finding->count = loss->count;
     finding->headline = loss->headline;
     finding->help = g_strdup(fill(words, HELP[loss->obstacle], loss->wait));
-    for (guint i = 0; i < loss->links->len; i++) {
-        Link link = g_array_index(loss->links, Link, i);
-        Place place = {link.node, replay_record_at(words->replay, link.node)->site};
-        words_locate(words, finding, place, fill(words, LINKS[link.kind], place));
+    FOR_EACH (const Link, link, loss->links) {
+        Place place = {link->node, replay_record_at(words->replay, link->node)->site};
+        words_locate(words, finding, place, fill(words, LINKS[link->kind], place));
     }
     g_autoptr(GString) lines = g_string_new(NULL);
-    for (guint i = 0; i < loss->other_waits->len; i++) {
-        Place wait = g_array_index(loss->other_waits, Place, i);
-        words_locate(words, finding, wait, NULL);
-        g_string_append_printf(lines, "%s%s", lines->len > 0 ? ", " : "", words_line(words, wait.site));
+    FOR_EACH (const Place, wait, loss->other_waits) {
+        words_locate(words, finding, *wait, NULL);
+        g_string_append_printf(lines, "%s%s", lines->len > 0 ? ", " : "", words_line(words, wait->site));
     }
     if (loss->culprit == ALL_LINES)
         finding_note(finding, "changing one line is not enough; these wait between the two: %s", lines->str);

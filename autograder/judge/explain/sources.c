@@ -10,6 +10,7 @@ enum { STATEMENT_LINES = 6, LOOP_LINES = 20, LONGEST_ARGUMENT = 60 };
 struct Sources {
     GHashTable *files; // path -> GPtrArray of lines
     bool only_added;
+    GStringChunk *texts;
 };
 
 Sources *sources_new(bool only_added)
@@ -17,13 +18,14 @@ Sources *sources_new(bool only_added)
     Sources *sources = g_new(Sources, 1);
     *sources =
         (Sources){g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref),
-                  only_added};
+                  only_added, g_string_chunk_new(256)};
     return sources;
 }
 
 void sources_free(Sources *sources)
 {
     g_hash_table_unref(sources->files);
+    g_string_chunk_free(sources->texts);
     g_free(sources);
 }
 
@@ -81,8 +83,18 @@ static char *pick_argument(const char *text, int index)
     return NULL;
 }
 
+static Argument take_apart(Sources *sources, const char *text)
+{
+    const char *data = strstr(text, ".data()"), *end = data != NULL ? data : strstr(text, " + ");
+    return (Argument){.text = g_string_chunk_insert_const(sources->texts, text),
+                      .variable =
+                          g_string_chunk_insert_len(sources->texts, text, end == NULL ? -1 : end - text),
+                      .is_container = g_strcmp0(data, ".data()") == 0,
+                      .has_subscript = strchr(text, '[') != NULL};
+}
+
 // Two calls of one kind on a line cannot be told apart, so neither gives a name.
-char *sources_argument(Sources *sources, const char *path, uint32_t line, const char *opening, int index)
+Argument sources_argument(Sources *sources, const char *path, uint32_t line, const char *opening, int index)
 {
     const char *first = sources_line(sources, path, line);
     g_autoptr(GRegex) pattern = g_regex_new(opening, 0, 0, NULL);
@@ -90,12 +102,13 @@ char *sources_argument(Sources *sources, const char *path, uint32_t line, const 
     int end;
     if (first == NULL || !g_regex_match(pattern, first, 0, &match) ||
         !g_match_info_fetch_pos(match, 0, NULL, &end) || g_match_info_next(match, NULL))
-        return NULL;
+        return (Argument){0};
     g_autoptr(GString) statement = g_string_new(first + end);
     for (uint32_t more = 1; more < STATEMENT_LINES && sources_line(sources, path, line + more) != NULL;
          more++)
         g_string_append_printf(statement, " %s", sources_line(sources, path, line + more));
-    return pick_argument(statement->str, index);
+    g_autofree char *text = pick_argument(statement->str, index);
+    return text == NULL ? (Argument){0} : take_apart(sources, text);
 }
 
 uint32_t sources_function_start(Sources *sources, const char *path, uint32_t line)
@@ -107,9 +120,12 @@ uint32_t sources_function_start(Sources *sources, const char *path, uint32_t lin
     return line;
 }
 
-bool sources_loop_start(Sources *sources, const char *path, uint32_t line, const char *variable, int *start)
+const char *sources_element(Sources *sources, const char *path, uint32_t line, const char *text, guint round)
 {
-    g_autofree char *escaped = g_regex_escape_string(variable, -1);
+    const char *open = strchr(text, '['), *close = strchr(text, ']');
+    if (open == NULL || close < open || strrchr(text, '[') != open)
+        return NULL;
+    g_autofree char *escaped = g_regex_escape_string(open + 1, (gint)(close - open - 1));
     g_autofree char *loop =
         g_strdup_printf("\\bfor\\s*\\([^;]*\\b%s\\s*=\\s*(\\d{1,6})\\s*;[^;]*;\\s*(\\+\\+%s|%s\\+\\+)\\s*\\)",
                         escaped, escaped, escaped);
@@ -117,10 +133,11 @@ bool sources_loop_start(Sources *sources, const char *path, uint32_t line, const
     for (uint32_t back = 0; back < LOOP_LINES && sources_line(sources, path, line - back) != NULL; back++) {
         g_autoptr(GMatchInfo) match = NULL;
         if (g_regex_match(pattern, sources_line(sources, path, line - back), 0, &match)) {
-            g_autofree char *number = g_match_info_fetch(match, 1);
-            *start = (int)strtol(number, NULL, 10);
-            return true;
+            g_autofree char *start = g_match_info_fetch(match, 1);
+            g_autofree char *element = g_strdup_printf("%.*s[%ld%s", (int)(open - text), text,
+                                                       strtol(start, NULL, 10) + round, close);
+            return g_string_chunk_insert(sources->texts, element);
         }
     }
-    return false;
+    return NULL;
 }

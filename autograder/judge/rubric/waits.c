@@ -21,11 +21,9 @@ static uint32_t add_chain(NodeId a, NodeId b, SiteId culprit, const char *messag
     Finding *finding = explain_lost_overlap(scene.words, loss, message);
     uint32_t line = headline_of(finding);
     bool is_new = !scene.scenario->record->scenario.is_reference;
-    for (guint i = 0; i < scene.findings->len; i++) {
-        const Finding *known = scene.findings->pdata[i];
+    FOR_EACH_POINTER (const Finding, known, scene.findings)
         is_new &= known->kind != finding->kind || known->exercise != finding->exercise ||
                   headline_of(known) != line;
-    }
     if (is_new)
         g_ptr_array_add(scene.findings, finding);
     else

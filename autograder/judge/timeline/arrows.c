@@ -33,8 +33,7 @@ static bool precedes(const Drawing *drawing, guint a, guint b)
 // Of two in one row, the later stands for both. Of two paths from one item, the plainer explains it.
 static void add_source(const Drawing *drawing, GArray *sources, Source source)
 {
-    for (guint i = 0; i < sources->len; i++) {
-        Source *known = &g_array_index(sources, Source, i);
+    FOR_EACH (Source, known, sources) {
         if (row_of(drawing, known->item) != row_of(drawing, source.item))
             continue;
         if (known->item == source.item ? weight(source.reason) < weight(known->reason)
@@ -103,9 +102,9 @@ static const char *explain(const Drawing *drawing, Source source)
 static void add_arrows(Drawing *drawing, guint item, const GArray *sources)
 {
     guint previous = NO_ITEM;
-    for (guint i = 0; i < sources->len; i++)
-        if (row_of(drawing, g_array_index(sources, Source, i).item) == row_of(drawing, item))
-            previous = g_array_index(sources, Source, i).item;
+    FOR_EACH (const Source, source, sources)
+        if (row_of(drawing, source->item) == row_of(drawing, item))
+            previous = source->item;
     for (guint i = 0; i < sources->len; i++) {
         Source source = g_array_index(sources, Source, i);
         if (previous != NO_ITEM && source.item != previous && precedes(drawing, source.item, previous))

@@ -115,8 +115,8 @@ static void add_item(Drawing *drawing, NodeId node, ItemKind kind, SiteId racing
 static GHashTable *racing_nodes(const GPtrArray *findings)
 {
     GHashTable *nodes = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < findings->len; i++) {
-        const GArray *pairs = ((const Finding *)findings->pdata[i])->pairs;
+    FOR_EACH_POINTER (const Finding, finding, findings) {
+        const GArray *pairs = finding->pairs;
         for (guint j = 0; pairs != NULL && j < pairs->len; j++) {
             const RacingPair *pair = &g_array_index(pairs, RacingPair, j);
             g_hash_table_insert(nodes, GUINT_TO_POINTER(pair->first.node),
@@ -151,11 +151,10 @@ static void add_items(Drawing *drawing, const GPtrArray *findings)
 static void drop_lead_in(Timeline *timeline)
 {
     uint64_t first_ns = timeline->end_ns;
-    for (guint i = 0; i < timeline->items->len; i++)
-        if (timeline_item(timeline, i)->kind < ITEM_HOST_WAIT)
-            first_ns = MIN(first_ns, timeline_item(timeline, i)->start_ns);
-    for (guint i = 0; i < timeline->items->len; i++) {
-        TimelineItem *item = timeline_item(timeline, i);
+    FOR_EACH (const TimelineItem, item, timeline->items)
+        if (item->kind < ITEM_HOST_WAIT)
+            first_ns = MIN(first_ns, item->start_ns);
+    FOR_EACH (TimelineItem, item, timeline->items) {
         item->start_ns -= MIN(item->start_ns, first_ns);
         item->end_ns -= MIN(item->end_ns, first_ns);
     }
@@ -287,8 +286,8 @@ Timeline *timeline_new(Words *words, const Scenario *scenario, const GPtrArray *
     drop_lead_in(timeline);
     assign_rows(&drawing);
     drawing_find_arrows(&drawing);
-    for (guint i = 0; i < findings->len; i++)
-        add_missing_arrows(&drawing, findings->pdata[i]);
+    FOR_EACH_POINTER (const Finding, finding, findings)
+        add_missing_arrows(&drawing, finding);
     g_free(drawing.op_times);
     if (timeline->rows->len == 0 || timeline_row(timeline, 0)->device == ON_HOST)
         g_clear_pointer(&timeline, timeline_free);
