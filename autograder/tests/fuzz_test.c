@@ -3,7 +3,7 @@
 
 START_TEST(no_fuzzer_finds_anything)
 {
-    g_autoptr(Outcome) outcome = kit_shell("env -u MAKEFLAGS make test-fuzz BUILD=" KIT_BUILD);
+    g_autoptr(Outcome) outcome = kit_shell("env -u MAKEFLAGS make -s test-fuzz BUILD=" KIT_BUILD);
     ck_assert_outcome(outcome, outcome->status == 0 && outcome_says(outcome, ": Done "));
     g_print("%s", outcome->out);
 }
