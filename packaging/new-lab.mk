@@ -4,7 +4,6 @@
 
 SHELL_SCRIPTS += packaging/new-lab
 FORMATTED += $(shell find packaging/lab-template -name '*.[ch]' -o -name '*.cu')
-UNSANITIZED += new_lab
 
 # The name reaches the script as text: neither make nor the shell expands it. WSL has a NAME of its own in the
 # environment, which does not count.
