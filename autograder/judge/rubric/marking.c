@@ -10,10 +10,9 @@
 
 // The running test case.
 typedef struct {
-    int earlier_failures;     // of the runner, before this case
-    guint entered;            // scenarios so far
-    const Scenario *scenario; // the last of them
-    guint known_findings;     // when the test began that one
+    int earlier_failures; // of the runner, before this case
+    guint entered;        // scenarios so far
+    guint known_findings; // when the test began the last of them
     size_t case_index;
     bool is_kits_fault;
 } Progress;
@@ -75,12 +74,11 @@ static bool has_failed(void)
 static void enter_scenario(void)
 {
     ck_assert_msg(!has_failed(), "an earlier scenario has failed");
-    marking.progress.scenario = marking.scenarios->pdata[marking.progress.entered++];
     marking.progress.known_findings = marking.findings->len;
     g_ptr_array_set_size(marking.memory, 0);
     scene = (Scene){.words = marking.words,
                     .replay = marking.words->replay,
-                    .scenario = marking.progress.scenario,
+                    .scenario = marking.scenarios->pdata[marking.progress.entered++],
                     .findings = marking.findings,
                     .memory = marking.memory};
     if (marking.scheme->exercise != NULL)
@@ -151,7 +149,7 @@ static Failure run_line(guint index)
     g_assert(has_failed() || marking.progress.entered == marking.scenarios->len);
     if (!has_failed())
         return (Failure){0};
-    const Scenario *scenario = marking.progress.scenario;
+    const Scenario *scenario = marking.scenarios->pdata[marking.progress.entered - 1];
     if (marking.lost_overlap == NULL &&
         (scene.asked_about_overlap || marking.findings->len > marking.progress.known_findings))
         marking.lost_overlap = scenario;
