@@ -1,6 +1,8 @@
 #include "base/paths.h"
 
+#include <ftw.h>
 #include <glob.h>
+#include <stdio.h>
 #include <string.h>
 
 GPtrArray *paths_matching(const char *folder, const char *pattern)
@@ -16,4 +18,17 @@ GPtrArray *paths_matching(const char *folder, const char *pattern)
         g_ptr_array_add(paths, g_strdup(found.gl_pathv[i]));
     globfree(&found);
     return paths;
+}
+
+static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status, G_GNUC_UNUSED int type,
+                        G_GNUC_UNUSED struct FTW *walk)
+{
+    remove(path);
+    return 0;
+}
+
+void folder_remove(const char *path)
+{
+    enum { OPEN_FOLDERS = 8 };
+    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }

@@ -28,3 +28,30 @@ void text_replace(GString *text, const char *old, const char *new)
     g_autofree char *joined = g_strjoinv(new, parts);
     g_string_assign(text, joined);
 }
+
+char *text_of_file(const char *path)
+{
+    char *text = NULL;
+    return g_file_get_contents(path, &text, NULL, NULL) ? text : g_strdup("");
+}
+
+void texts_add(GPtrArray *texts, const char *format, ...)
+{
+    g_ptr_array_add(texts, TEXT_FORMAT(format));
+}
+
+void texts_add_all(GPtrArray *texts, const char *const *more)
+{
+    for (; more != NULL && *more != NULL; more++)
+        g_ptr_array_add(texts, g_strdup(*more));
+}
+
+static gint compare_texts(gconstpointer a, gconstpointer b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+void texts_sort(GPtrArray *texts)
+{
+    g_ptr_array_sort(texts, compare_texts);
+}

@@ -1,13 +1,9 @@
 #include "batch/basics.h"
 
-#include "base/text.h"
-
 #include <errno.h>
-#include <ftw.h>
-#include <stdio.h>
 #include <string.h>
 
-enum { LISTED = 5, OPEN_FOLDERS = 8 };
+enum { LISTED = 5 };
 
 bool refuse(GError **error, const char *format, ...)
 {
@@ -49,14 +45,9 @@ GStrv match_groups(const char *pattern, const char *text)
     return groups;
 }
 
-gint compare_texts(gconstpointer a, gconstpointer b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 char *list_briefly(GPtrArray *texts)
 {
-    g_ptr_array_sort(texts, compare_texts);
+    texts_sort(texts);
     GString *list = g_string_new(NULL);
     for (guint i = 0; i < MIN(texts->len, LISTED); i++)
         g_string_append_printf(list, "%s%s", i > 0 ? ", " : "", (char *)texts->pdata[i]);
@@ -83,12 +74,6 @@ sigset_t stop_signals(void)
     return signals;
 }
 
-char *file_text(const char *path)
-{
-    char *text = NULL;
-    return g_file_get_contents(path, &text, NULL, NULL) ? text : g_strdup("");
-}
-
 bool file_save(const char *path, const char *bytes, gssize length, GError **error)
 {
     gsize size = length < 0 ? strlen(bytes) : (gsize)length, old_size;
@@ -111,20 +96,13 @@ bool file_save_json(const char *path, const json_t *value, GError **error)
                         : refuse(error, "internal error: %s cannot be put as JSON", path);
 }
 
-static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status, G_GNUC_UNUSED int type,
-                        G_GNUC_UNUSED struct FTW *walk)
-{
-    remove(path);
-    return 0;
-}
-
-void folder_remove(const char *path)
-{
-    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
-}
-
 const char *json_text(const json_t *object, const char *field)
 {
     const char *text = json_string_value(json_object_get(object, field));
     return text != NULL ? text : "";
+}
+
+json_int_t json_int(const json_t *object, const char *field)
+{
+    return json_integer_value(json_object_get(object, field));
 }

@@ -1,6 +1,9 @@
 // What every part of batch needs: errors, patterns, lists of text, and whole files.
 #pragma once
 
+#include "base/each.h"
+#include "base/text.h"
+
 #include <glib.h>
 #include <jansson.h>
 #include <signal.h>
@@ -18,9 +21,6 @@ bool matches(const char *pattern, const char *text);
 // The whole match and each group, as `matches` finds them; a group that took no part is "". NULL if none.
 GStrv match_groups(const char *pattern, const char *text);
 
-// For g_ptr_array_sort().
-gint compare_texts(gconstpointer a, gconstpointer b);
-
 // The first few of the texts in order, as "a, b, c and 4 more". To g_free().
 char *list_briefly(GPtrArray *texts);
 
@@ -29,17 +29,12 @@ GHashTable *text_set_new(void);
 // Ctrl-C and its kin.
 sigset_t stop_signals(void);
 
-// "" if it cannot be read. To g_free().
-char *file_text(const char *path);
-
 // Replaces the file in one step, unless it is already so, and makes its folder. `length` may be -1.
 bool file_save(const char *path, const char *bytes, gssize length, GError **error);
 bool file_save_json(const char *path, const json_t *value, GError **error);
 
-// Links are removed, not followed.
-void folder_remove(const char *path);
-
-// A field's text, or "".
+// A field's value, or else "" and 0.
 const char *json_text(const json_t *object, const char *field);
+json_int_t json_int(const json_t *object, const char *field);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)

@@ -19,8 +19,8 @@ typedef struct {
 char *class_statuses(const Roster *roster)
 {
     guint counts[STATUS_COUNT] = {0};
-    for (guint i = 0; i < roster->students->len; i++)
-        counts[((const Student *)roster->students->pdata[i])->status]++;
+    FOR_EACH_POINTER (const Student, student, roster->students)
+        counts[student->status]++;
     GString *text = g_string_new(NULL);
     for (Status status = 0; status < STATUS_COUNT; status++)
         if (counts[status] > 0)
@@ -44,8 +44,7 @@ static void add_bar(GString *page, const char *label, const char *figure, double
 static void add_attention(GString *page, const Roster *roster)
 {
     g_autoptr(GString) items = g_string_new(NULL);
-    for (guint i = 0; i < roster->students->len; i++) {
-        const Student *student = roster->students->pdata[i];
+    FOR_EACH_POINTER (const Student, student, roster->students) {
         if (student->status != STATUS_NEEDS_PERSON && student->status != STATUS_KIT_FAILURE)
             continue;
         g_string_append(items, "<li>");
@@ -53,8 +52,8 @@ static void add_attention(GString *page, const Roster *roster)
         markup_add(items, " (%s), %s: %s\n", student->id, STATUS_NAMES[student->status],
                    student->detail->str);
     }
-    for (guint i = 0; i < roster->warnings->len; i++)
-        markup_add(items, "<li>%s\n", (const char *)roster->warnings->pdata[i]);
+    FOR_EACH_POINTER (const char, warning, roster->warnings)
+        markup_add(items, "<li>%s\n", warning);
     if (items->len > 0)
         g_string_append_printf(page, "<h2>For you to look at</h2>\n<ul>\n%s</ul>\n", items->str);
 }
@@ -69,13 +68,12 @@ static void add_spread(GString *page, const Roster *roster)
     g_autoptr(GArray) scores = g_array_new(FALSE, FALSE, sizeof(double));
     guint bands[BANDS] = {0}, fullest = 0;
     double sum = 0;
-    for (guint i = 0; i < roster->students->len; i++) {
-        double score = ((const Student *)roster->students->pdata[i])->score;
-        if (isnan(score))
+    FOR_EACH_POINTER (const Student, student, roster->students) {
+        if (isnan(student->score))
             continue;
-        g_array_append_val(scores, score);
-        sum += score;
-        guint count = ++bands[MIN((int)(score * BANDS / roster->max_score), BANDS - 1)];
+        g_array_append_val(scores, student->score);
+        sum += student->score;
+        guint count = ++bands[MIN((int)(student->score * BANDS / roster->max_score), BANDS - 1)];
         fullest = MAX(fullest, count);
     }
     if (scores->len == 0)
@@ -102,17 +100,17 @@ static void add_exercise_means(GString *page, const Roster *roster)
 {
     const Course *course = roster->store->course;
     g_string_append(page, "<h2>Mean of each exercise</h2>\n<table>\n");
-    for (guint exercise = 0; exercise < course_exercises(course); exercise++) {
+    for (guint i = 0; i < course->exercises->len; i++) {
+        const ExerciseResult *exercise = course->exercises->pdata[i];
         double sum = 0;
         guint count = 0;
-        for (guint i = 0; i < roster->students->len; i++) {
-            const double *scores = ((const Student *)roster->students->pdata[i])->exercise_scores;
-            sum += scores != NULL ? scores[exercise] : 0;
+        FOR_EACH_POINTER (const Student, student, roster->students) {
+            const double *scores = student->exercise_scores;
+            sum += scores != NULL ? scores[i] : 0;
             count += scores != NULL;
         }
-        double mean = sum / MAX(count, 1), points = roster->points[exercise];
-        g_autofree char *label =
-                            g_strdup_printf("%u. %s", exercise + 1, course_exercise(course, exercise)->title),
+        double mean = sum / MAX(count, 1), points = roster->points[i];
+        g_autofree char *label = g_strdup_printf("%u. %s", i + 1, exercise->title),
                         *figure = g_strdup_printf("%s of %s", score_text(mean).text, score_text(points).text);
         add_bar(page, label, figure, points > 0 ? mean / points : 0);
     }
@@ -150,8 +148,7 @@ static void count_mistakes(const json_t *report, const Student *student, GPtrArr
     json_array_foreach(json_object_get(report, "findings"), i, item)
     {
         g_autofree char *title =
-            g_strdup_printf("Exercise %d: %s", (int)json_integer_value(json_object_get(item, "exercise")),
-                            json_text(item, "kind"));
+            g_strdup_printf("Exercise %d: %s", (int)json_int(item, "exercise"), json_text(item, "kind"));
         count(findings, student, title, json_text(item, "message"));
     }
     json_array_foreach(json_object_get(report, "tests"), i, item)
@@ -184,8 +181,7 @@ static void add_mistakes(GString *page, const Roster *roster)
 {
     g_autoptr(GPtrArray) findings = g_ptr_array_new_with_free_func(tally_free);
     g_autoptr(GPtrArray) tests = g_ptr_array_new_with_free_func(tally_free);
-    for (guint i = 0; i < roster->students->len; i++) {
-        const Student *student = roster->students->pdata[i];
+    FOR_EACH_POINTER (const Student, student, roster->students) {
         if (student->exercise_scores == NULL)
             continue;
         g_autoptr(Verdict) verdict = store_verdict(roster->store, student->choice.candidate->source);
@@ -204,8 +200,7 @@ static void add_copies(GString *page, const GPtrArray *groups)
     g_string_append(
         page, "<h2>Equal files</h2>\n<p>Each group's files differ only in comments and spacing. Short right "
               "answers can be equal by chance, and no score is lowered.\n<ol>\n");
-    for (guint i = 0; i < groups->len; i++) {
-        const Copies *copies = groups->pdata[i];
+    FOR_EACH_POINTER (const Copies, copies, groups) {
         g_string_append(page, "<li>");
         for (guint j = 0; j < copies->students->len; j++) {
             g_string_append(page, j > 0 ? " · " : "");
@@ -221,8 +216,7 @@ static void add_students(GString *page, const Roster *roster)
 {
     g_string_append(
         page, "<h2>Students</h2>\n<table>\n<tr><th>Student<th>Id<th class=\"n\">Score<th>Status<th>Detail\n");
-    for (guint i = 0; i < roster->students->len; i++) {
-        const Student *student = roster->students->pdata[i];
+    FOR_EACH_POINTER (const Student, student, roster->students) {
         g_string_append(page, "<tr><td>");
         add_link(page, student);
         markup_add(page, "<td>%s<td class=\"n\">%s<td>%s%s<td>%s\n", student->id,

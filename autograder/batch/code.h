@@ -12,5 +12,3 @@ char *code_from_bytes(GString *bytes, bool *mended);
 
 // A hash that comments and spacing do not change.
 char *code_fingerprint(const char *code);
-
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"

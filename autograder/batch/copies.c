@@ -16,8 +16,7 @@ GPtrArray *copies_find(const Roster *roster)
     const Course *course = roster->store->course;
     GPtrArray *groups = g_ptr_array_new_with_free_func(copies_free);
     g_autoptr(GHashTable) by_fingerprint = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < roster->students->len; i++) {
-        Student *student = roster->students->pdata[i];
+    FOR_EACH_POINTER (Student, student, roster->students) {
         const Candidate *file = student->choice.candidate;
         if (file == NULL || strcmp(file->fingerprint, course->skeleton_fingerprint) == 0)
             continue;
@@ -44,8 +43,7 @@ bool copies_save(const GPtrArray *groups, const char *path, GError **error)
     for (guint i = 0; i < groups->len; i++) {
         const Copies *copies = groups->pdata[i];
         g_autofree char *number = g_strdup_printf("%u", i + 1);
-        for (guint j = 0; j < copies->students->len; j++) {
-            const Student *student = copies->students->pdata[j];
+        FOR_EACH_POINTER (const Student, student, copies->students) {
             table_add_row(table);
             table_add(table, number);
             table_add(table, student->name);

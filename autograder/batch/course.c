@@ -9,13 +9,6 @@
 
 #include <string.h>
 
-// The paths that match, below the kit's own files.
-static GPtrArray *shipped(const char *pattern)
-{
-    g_autofree char *root = kit_source_path("", NULL);
-    return paths_matching(root, pattern);
-}
-
 static char *read_code(const char *path)
 {
     g_autofree char *text = NULL;
@@ -30,12 +23,11 @@ static GHashTable *fingerprints_of(const char *pattern)
 {
     GHashTable *table = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autofree char *root = kit_source_path("", NULL);
-    g_autoptr(GPtrArray) paths = shipped(pattern);
-    for (guint i = 0; i < paths->len; i++) {
-        g_autofree char *code = read_code(paths->pdata[i]);
+    g_autoptr(GPtrArray) paths = paths_matching(root, pattern);
+    FOR_EACH_POINTER (const char, path, paths) {
+        g_autofree char *code = read_code(path);
         if (code != NULL)
-            g_hash_table_insert(table, code_fingerprint(code),
-                                g_strdup((char *)paths->pdata[i] + strlen(root) + 1));
+            g_hash_table_insert(table, code_fingerprint(code), g_strdup(path + strlen(root) + 1));
     }
     return table;
 }
@@ -53,18 +45,19 @@ static char *toolkit_version(GError **error)
 static char *kit_hash(const Course *course)
 {
     g_autofree char *sources = g_strdup_printf("{kernels/*,labs/%s/*.{h,cuh}}", course->name);
-    g_autoptr(GPtrArray) paths = shipped(sources);
+    g_autofree char *root = kit_source_path("", NULL);
+    g_autoptr(GPtrArray) paths = paths_matching(root, sources);
     g_ptr_array_add(paths, kit_command_path());
-    for (const char *const *program = (const char *[]){"runner", "compiler", "confine", NULL};
-         *program != NULL; program++)
-        g_ptr_array_add(paths, kit_library_path(*program, NULL));
+    g_ptr_array_add(paths, kit_library_path("runner", NULL));
+    g_ptr_array_add(paths, kit_library_path("compiler", NULL));
+    g_ptr_array_add(paths, kit_library_path("confine", NULL));
     g_ptr_array_add(paths, kit_library_path(course->name, "suite.so"));
     g_ptr_array_add(paths, kit_library_path(course->name, "scenarios.so"));
     g_autoptr(GChecksum) hash = g_checksum_new(G_CHECKSUM_SHA256);
     g_autofree char *setting = g_strconcat(course->toolkit, g_getenv("STREAMLAB_SANDBOX_LIMITS"), NULL);
     g_checksum_update(hash, (const guchar *)setting, -1);
-    for (guint i = 0; i < paths->len; i++) {
-        g_autoptr(GMappedFile) file = g_mapped_file_new(paths->pdata[i], FALSE, NULL);
+    FOR_EACH_POINTER (const char, path, paths) {
+        g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
         if (file != NULL)
             g_checksum_update(hash, (const guchar *)g_mapped_file_get_contents(file),
                               (gssize)g_mapped_file_get_length(file));
@@ -102,12 +95,13 @@ Course *course_new(const char *lab, GError **error)
 {
     g_autoptr(Course) course = g_new0(Course, 1);
     course->outline = result_new();
+    course->exercises = course->outline->exercises;
     course->name = lab_find(lab, course->outline);
     if (course->name == NULL) {
         refuse(error, "%s", course->outline->interruption.reason);
         return NULL;
     }
-    course->short_name = g_strndup(course->name, strcspn(course->name, "-"));
+    course->short_name = lab_short_name(course->name);
     course->file = g_strconcat(course->short_name, ".cu", NULL);
     course->pattern = g_strdup_printf("lab[ _#-]*0*%s(?!\\d)", course->short_name + strlen("lab"));
     course->toolkit = toolkit_version(error);
@@ -132,14 +126,4 @@ void course_free(Course *course)
     g_free(course->toolkit);
     g_free(course->kit_hash);
     g_free(course);
-}
-
-guint course_exercises(const Course *course)
-{
-    return course->outline->exercises->len;
-}
-
-const ExerciseResult *course_exercise(const Course *course, guint index)
-{
-    return course->outline->exercises->pdata[index];
 }

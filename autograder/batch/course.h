@@ -5,11 +5,12 @@
 #include "judge/result.h"
 
 typedef struct {
-    char *name;       // lab3-events
-    char *short_name; // lab3
-    char *file;       // lab3.cu
-    char *pattern;    // matches the ways in which people write "lab 3"
-    Result *outline;  // its exercises and tests, with their points
+    char *name;                 // lab3-events
+    char *short_name;           // lab3
+    char *file;                 // lab3.cu
+    char *pattern;              // matches the ways in which people write "lab 3"
+    Result *outline;            // its exercises and tests, with their points
+    const GPtrArray *exercises; // the outline's
 
     char *skeleton; // as code_from_bytes() gives it, as is the next
     char *solution; // NULL in a kit without solutions
@@ -23,8 +24,5 @@ typedef struct {
 
 Course *course_new(const char *lab, GError **error);
 void course_free(Course *course);
-
-guint course_exercises(const Course *course);
-const ExerciseResult *course_exercise(const Course *course, guint index);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Course, course_free)

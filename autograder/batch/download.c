@@ -82,8 +82,7 @@ static GPtrArray *survey(Reading *reading, GError **error)
         return NULL;
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
     g_autofree gpointer *keys = g_hash_table_get_keys_as_array(reading->top, NULL);
-    for (gpointer *key = keys; *key != NULL; key++)
-        g_ptr_array_add(names, g_strdup(*key));
+    texts_add_all(names, (const char *const *)keys);
     return names;
 }
 
@@ -95,8 +94,8 @@ static bool is_class(const Reading *reading, const GPtrArray *names)
     if (layout_of(names) != LAYOUT_FOLDER)
         return true;
     guint own = 0;
-    for (guint i = 0; i < names->len; i++)
-        own += matches(students_own, names->pdata[i]);
+    FOR_EACH_POINTER (const char, name, names)
+        own += matches(students_own, name);
     return names->len > 1 && own == 0 && !g_file_test(reading->download->path, G_FILE_TEST_IS_DIR);
 }
 

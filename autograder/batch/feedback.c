@@ -1,5 +1,6 @@
 #include "batch/feedback.h"
 
+#include "base/paths.h"
 #include "base/version.h"
 #include "batch/page.h"
 
@@ -17,8 +18,9 @@ static const char *const STATUS_SENTENCES[] = {
 
 static bool is_reweighted(const Roster *roster)
 {
-    for (guint i = 0; i < course_exercises(roster->store->course); i++)
-        if (roster->points[i] != exercise_score(course_exercise(roster->store->course, i)).possible)
+    const GPtrArray *exercises = roster->store->course->exercises;
+    for (guint i = 0; i < exercises->len; i++)
+        if (roster->points[i] != exercise_score(exercises->pdata[i]).possible)
             return true;
     return false;
 }
@@ -37,15 +39,15 @@ static char *heading_of(const Roster *roster, const Student *student)
     if (student->reason != NULL)
         g_string_append_printf(text, "Your instructor set this grade%s%s\n",
                                student->reason[0] != '\0' ? ": " : ".", student->reason);
-    if (student->detail->len > 0 && student->status != STATUS_KIT_FAILURE)
-        g_string_append_printf(text, "%s: %s\n", STATUS_SENTENCES[student->status], student->detail->str);
     if (student->status == STATUS_KIT_FAILURE)
         g_string_append_printf(text, "%s.\n", STATUS_SENTENCES[student->status]);
-    for (guint i = 0;
-         student->exercise_scores != NULL && is_reweighted(roster) && i < course_exercises(course); i++)
-        g_string_append_printf(text, "In this course exercise %u counts %s/%s.\n", i + 1,
-                               score_text(student->exercise_scores[i]).text,
-                               score_text(roster->points[i]).text);
+    else if (student->detail->len > 0)
+        g_string_append_printf(text, "%s: %s\n", STATUS_SENTENCES[student->status], student->detail->str);
+    if (student->exercise_scores != NULL && is_reweighted(roster))
+        for (guint i = 0; i < course->exercises->len; i++)
+            g_string_append_printf(text, "In this course exercise %u counts %s/%s.\n", i + 1,
+                                   score_text(student->exercise_scores[i]).text,
+                                   score_text(roster->points[i]).text);
     if (file != NULL)
         g_string_append_printf(text, "File: %s, SHA-256 %s\nGraded by streamlab " KIT_VERSION " with %s\n",
                                file->path, file->sha256, course->toolkit);
@@ -77,12 +79,12 @@ static GString *page_of(const Course *course, const char *heading, const Verdict
 static char *feedback_path(const Results *results, const char *file_name, const char *ending)
 {
     g_autofree char *name = g_strconcat(file_name, ending, NULL);
-    return results_path(results, FEEDBACK_FOLDER, name, NULL);
+    return g_build_filename(results->folder, FEEDBACK_FOLDER, name, NULL);
 }
 
 static void remove_source(const Results *results, const char *file_name)
 {
-    g_autofree char *folder = results_path(results, SOURCES_FOLDER, file_name, NULL);
+    g_autofree char *folder = g_build_filename(results->folder, SOURCES_FOLDER, file_name, NULL);
     folder_remove(folder);
 }
 
@@ -102,8 +104,8 @@ static bool save_student(const Results *results, const Roster *roster, const Stu
         return true;
     }
     g_autofree char *code = store_source(roster->store, student->choice.candidate->source, error),
-                    *code_path =
-                        results_path(results, SOURCES_FOLDER, student->file_name, course->file, NULL);
+                    *code_path = g_build_filename(results->folder, SOURCES_FOLDER, student->file_name,
+                                                  course->file, NULL);
     return code != NULL && file_save(code_path, code, -1, error);
 }
 
@@ -126,10 +128,10 @@ static void remove_departed(const Results *results, const Roster *roster)
 bool feedback_save(const Results *results, const Roster *roster, GError **error)
 {
     remove_departed(results, roster);
-    for (guint i = 0; i < roster->students->len; i++)
-        if (!save_student(results, roster, roster->students->pdata[i], error))
+    FOR_EACH_POINTER (const Student, student, roster->students)
+        if (!save_student(results, roster, student, error))
             return false;
     const Course *course = roster->store->course;
-    g_autofree char *base_code = results_path(results, BASE_CODE_FOLDER, course->file, NULL);
+    g_autofree char *base_code = g_build_filename(results->folder, BASE_CODE_FOLDER, course->file, NULL);
     return file_save(base_code, course->skeleton, -1, error);
 }

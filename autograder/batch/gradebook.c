@@ -139,15 +139,6 @@ void gradebook_free(Gradebook *gradebook)
     g_free(gradebook);
 }
 
-void gradebook_list_ids(const Gradebook *gradebook, GHashTable *ids)
-{
-    for (guint row = gradebook->table->headings + 1; row < gradebook->table->rows->len; row++) {
-        g_autofree char *id = id_in_row(gradebook, row);
-        if (id[0] != '\0')
-            g_hash_table_add(ids, g_ascii_strdown(id, -1));
-    }
-}
-
 // Text in lower case -> the row that has it, or AMBIGUOUS.
 #define AMBIGUOUS GUINT_TO_POINTER(G_MAXUINT)
 
@@ -173,12 +164,17 @@ static GHashTable *index_rows(const Gradebook *gradebook, bool with_other_ids)
     return index;
 }
 
+GHashTable *gradebook_ids(const Gradebook *gradebook)
+{
+    return index_rows(gradebook, false);
+}
+
 static char *name_in_row(const Gradebook *gradebook, guint row)
 {
     const Table *table = gradebook->table;
     guint whole = gradebook->platform == LAYOUT_MOODLE ? 1 : table_find(table, table->headings, "^Student$");
-    const char *last = table_cell(table, row, table_find(table, table->headings, "^Last Name$")),
-               *first = table_cell(table, row, table_find(table, table->headings, "^First Name$"));
+    const char *last = table_field(table, row, "^Last Name$"),
+               *first = table_field(table, row, "^First Name$");
     g_autofree char *name = whole != NO_COLUMN ? g_strdup(table_cell(table, row, whole))
                                                : g_strconcat(last, last[0] != '\0' ? ", " : "", first, NULL);
     return name_printable(name);
@@ -190,8 +186,7 @@ static guint pair_students(Gradebook *gradebook, Roster *roster, bool *contested
     g_autoptr(GHashTable) by_id = index_rows(gradebook, false);
     g_autoptr(GHashTable) by_any = index_rows(gradebook, true);
     guint paired = 0;
-    for (guint i = 0; i < roster->students->len; i++) {
-        Student *student = roster->students->pdata[i];
+    FOR_EACH_POINTER (Student, student, roster->students) {
         g_autofree char *key = g_ascii_strdown(student->id, -1);
         gpointer found = g_hash_table_lookup(student->layout == LAYOUT_FOLDER ? by_any : by_id, key);
         guint row = GPOINTER_TO_UINT(found);
@@ -214,14 +209,12 @@ static guint pair_students(Gradebook *gradebook, Roster *roster, bool *contested
 // Moodle's worksheet says "Submitted for grading - 2 hours late".
 static void take_from_row(const Gradebook *gradebook, guint row, Student *student)
 {
-    const Table *table = gradebook->table;
     g_autofree char *name = name_in_row(gradebook, row);
     if (name[0] != '\0') {
         g_free(student->name);
         student->name = g_steal_pointer(&name);
     }
-    student->late |=
-        matches("\\blate\\b", table_cell(table, row, table_find(table, table->headings, "^Status$")));
+    student->late |= matches("\\blate\\b", table_field(gradebook->table, row, "^Status$"));
 }
 
 bool gradebook_match(Gradebook *gradebook, Roster *roster, GError **error)

@@ -9,8 +9,8 @@ typedef struct Gradebook Gradebook;
 Gradebook *gradebook_read(const char *path, const char *column, const Course *course, GError **error);
 void gradebook_free(Gradebook *gradebook);
 
-// See naming_new().
-void gradebook_list_ids(const Gradebook *gradebook, GHashTable *ids);
+// A new table, whose keys are the ids in lower case. See naming_new().
+GHashTable *gradebook_ids(const Gradebook *gradebook);
 
 // Pairs rows with students. A row with no submission joins the roster, and a submission with no row is a
 // warning. It fails if no submission has a row.

@@ -1,10 +1,10 @@
 #include "batch/graders.h"
 
 #include "base/kit_paths.h"
+#include "base/paths.h"
 #include "batch/progress.h"
 
 #include <fcntl.h>
-#include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -95,7 +95,7 @@ static bool start_grader(Pool *pool, const char *source, const char *code, GErro
 static char *read_output(const Grader *grader, const char *name)
 {
     g_autofree char *path = g_build_filename(grader->folder, name, NULL);
-    return file_text(path);
+    return text_of_file(path);
 }
 
 // The report counts only if the grader ended as it says: one that could not write its other files did not.
@@ -104,8 +104,8 @@ static Verdict *verdict_of(const Grader *grader, int status)
     g_autofree char *json = read_output(grader, REPORT_FILE), *text = read_output(grader, TEXT_FILE),
                     *html = read_output(grader, PAGE_FILE);
     g_autoptr(json_t) report = json_loads(json, 0, NULL);
-    bool whole = WIFEXITED(status) && report != NULL &&
-                 json_integer_value(json_object_get(report, "exit_status")) == WEXITSTATUS(status);
+    bool whole =
+        WIFEXITED(status) && report != NULL && json_int(report, "exit_status") == WEXITSTATUS(status);
     g_autofree char *problem =
         WIFEXITED(status)
             ? g_strdup_printf("the grader ended with status %d: %s", WEXITSTATUS(status), text)
@@ -118,8 +118,7 @@ static bool passes_trial(const Course *course, const Verdict *verdict, GError **
     if (verdict->status != STATUS_GRADED)
         return refuse(error, "nothing was graded, since the lab's own file cannot be graded here: %s",
                       verdict->detail);
-    return course->solution == NULL ||
-           json_integer_value(json_object_get(verdict->report, "exit_status")) == 0 ||
+    return course->solution == NULL || json_int(verdict->report, "exit_status") == 0 ||
            refuse(error, "nothing was graded, since the lab's solution loses points here:\n%s",
                   verdict->text);
 }

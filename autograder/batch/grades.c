@@ -34,7 +34,7 @@ static json_t *record_of(const Roster *roster, const Student *student)
     json_t *record = json_pack("{ss ss so so ss ss}", "student", student->name, "id", student->id, "score",
                                score_value(student->score), "max_score", score_value(roster->max_score),
                                "status", STATUS_NAMES[student->status], "late", lateness(student));
-    for (guint i = 0; i < course_exercises(course); i++) {
+    for (guint i = 0; i < course->exercises->len; i++) {
         g_autofree char *name = g_strdup_printf("exercise_%u", i + 1);
         json_object_set_new(
             record, name,
@@ -85,7 +85,7 @@ static bool save_table(const Results *results, const json_t *records, GError **e
         for (guint column = 0; column < table_width(table, 0); column++)
             add_field(table, json_array_get(records, i), table_cell(table, 0, column));
     }
-    g_autofree char *path = results_path(results, GRADES_FILE, NULL);
+    g_autofree char *path = g_build_filename(results->folder, GRADES_FILE, NULL);
     return table_save(table, path, error);
 }
 
@@ -148,15 +148,15 @@ static bool save_changes(const Results *results, const Roster *roster, const jso
     if (json_array_size(earlier) > 0)
         printf("Grades changed since the last batch: %u. " CHANGES_FILE " lists them.\n",
                changes->rows->len - 1);
-    g_autofree char *path = results_path(results, CHANGES_FILE, NULL);
+    g_autofree char *path = g_build_filename(results->folder, CHANGES_FILE, NULL);
     return table_save(changes, path, error);
 }
 
 bool grades_save(const Results *results, const Roster *roster, GError **error)
 {
     g_autoptr(json_t) records = json_array();
-    for (guint i = 0; i < roster->students->len; i++)
-        json_array_append_new(records, record_of(roster, roster->students->pdata[i]));
+    FOR_EACH_POINTER (const Student, student, roster->students)
+        json_array_append_new(records, record_of(roster, student));
     return save_table(results, records, error) && save_changes(results, roster, records, error) &&
            results_save_ledger(results, roster->store->course, json_incref(records), error);
 }

@@ -1,6 +1,5 @@
 #include "batch/handin.h"
 
-#include "base/text.h"
 #include "batch/code.h"
 #include "batch/layouts.h"
 

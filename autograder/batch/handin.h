@@ -31,3 +31,5 @@ void handin_free(Handin *handin);
 bool handin_add(Handin *handin, Entries *entries, const Entry *entry, const char *path, GError **error);
 
 Choice handin_choice(const Handin *handin);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Handin, handin_free)

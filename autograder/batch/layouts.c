@@ -32,8 +32,8 @@ Layout layout_of(const GPtrArray *names)
     guint most = 0;
     for (Layout layout = LAYOUT_MOODLE; layout < LAYOUT_FOLDER; layout++) {
         guint count = 0;
-        for (guint i = 0; i < names->len; i++)
-            count += matches(PATTERNS[layout], names->pdata[i]);
+        FOR_EACH_POINTER (const char, name, names)
+            count += matches(PATTERNS[layout], name);
         if (count > most && 2 * count >= names->len) {
             best = layout;
             most = count;
@@ -58,10 +58,10 @@ static size_t title_length(const Naming *naming, const GPtrArray *stems)
     for (const char *end = first; (end = strchr(end, '_')) != NULL;) {
         size_t length = ++end - first;
         guint known = 0;
-        for (guint i = 0; i < stems->len; i++) {
-            if (strncmp(stems->pdata[i], first, length) != 0)
+        FOR_EACH_POINTER (const char, stem, stems) {
+            if (strncmp(stem, first, length) != 0)
                 return best;
-            known += is_known(naming, (char *)stems->pdata[i] + length);
+            known += is_known(naming, stem + length);
         }
         if (known >= most) {
             best = length;
@@ -75,8 +75,8 @@ static size_t commonest_length(const GPtrArray *numbers)
 {
     guint counts[MAX_DIGITS + 1] = {0};
     size_t best = 0;
-    for (guint i = 0; i < numbers->len; i++)
-        counts[MIN(strlen(numbers->pdata[i]), MAX_DIGITS)]++;
+    FOR_EACH_POINTER (const char, number, numbers)
+        counts[MIN(strlen(number), MAX_DIGITS)]++;
     for (size_t length = 1; length <= MAX_DIGITS; length++)
         if (counts[length] > 0 && (best == 0 || counts[length] >= counts[best]))
             best = length;
@@ -86,8 +86,8 @@ static size_t commonest_length(const GPtrArray *numbers)
 static GPtrArray *group_of_each(const char *pattern, int group, const GPtrArray *names)
 {
     GPtrArray *found = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < names->len; i++) {
-        g_auto(GStrv) groups = match_groups(pattern, names->pdata[i]);
+    FOR_EACH_POINTER (const char, name, names) {
+        g_auto(GStrv) groups = match_groups(pattern, name);
         if (groups != NULL)
             g_ptr_array_add(found, g_strdup(groups[group]));
     }

@@ -30,11 +30,10 @@ typedef struct {
 static bool read_class(const Batch *batch, GError **error)
 {
     const Settings *settings = batch->settings;
-    g_autoptr(GHashTable) known_ids = text_set_new();
-    if (batch->gradebook != NULL)
-        gradebook_list_ids(batch->gradebook, known_ids);
+    g_autoptr(GHashTable) known_ids =
+        batch->gradebook != NULL ? gradebook_ids(batch->gradebook) : text_set_new();
     g_autofree char *gradebook = settings->gradebook == NULL ? NULL : realpath(settings->gradebook, NULL),
-                    *overrides = results_path(batch->results, OVERRIDES_FILE, NULL);
+                    *overrides = g_build_filename(batch->results->folder, OVERRIDES_FILE, NULL);
     Download download = {settings->operands[1], settings->layout,
                          (const char *[]){batch->results->folder, gradebook, NULL}, known_ids};
     if (!download_read(&download, batch->roster, error) ||
@@ -71,7 +70,7 @@ static bool grade_class(const Batch *batch, GError **error)
 // An earlier batch's copy must not be left to be imported with its old scores.
 static bool save_gradebook(const Batch *batch, GError **error)
 {
-    g_autofree char *path = results_path(batch->results, GRADEBOOK_FILE, NULL);
+    g_autofree char *path = g_build_filename(batch->results->folder, GRADEBOOK_FILE, NULL);
     if (batch->gradebook != NULL)
         return gradebook_save(batch->gradebook, batch->roster, path, error);
     if (unlink(path) == 0)
@@ -83,8 +82,8 @@ static bool save_gradebook(const Batch *batch, GError **error)
 static bool save_results(const Batch *batch, GError **error)
 {
     g_autoptr(GPtrArray) copies = copies_find(batch->roster);
-    g_autofree char *copies_path = results_path(batch->results, COPIES_FILE, NULL),
-                    *page_path = results_path(batch->results, CLASS_PAGE_FILE, NULL);
+    g_autofree char *copies_path = g_build_filename(batch->results->folder, COPIES_FILE, NULL),
+                    *page_path = g_build_filename(batch->results->folder, CLASS_PAGE_FILE, NULL);
     if (copies->len > 0)
         printf("Groups of equal files: %u. " COPIES_FILE " lists them.\n", copies->len);
     return save_gradebook(batch, error) && feedback_save(batch->results, batch->roster, error) &&
@@ -97,15 +96,14 @@ static bool summarise(const Batch *batch, GError **error)
 {
     const Roster *roster = batch->roster;
     guint failures = 0;
-    for (guint i = 0; i < roster->students->len; i++) {
-        const Student *student = roster->students->pdata[i];
+    FOR_EACH_POINTER (const Student, student, roster->students) {
         failures += student->status == STATUS_KIT_FAILURE;
         if (student->status == STATUS_NEEDS_PERSON || student->status == STATUS_KIT_FAILURE)
             printf("%s: %s (%s): %s\n", STATUS_NAMES[student->status], student->name, student->id,
                    student->detail->str);
     }
-    for (guint i = 0; i < roster->warnings->len; i++)
-        puts(roster->warnings->pdata[i]);
+    FOR_EACH_POINTER (const char, warning, roster->warnings)
+        puts(warning);
     g_autofree char *statuses = class_statuses(roster);
     printf("Students: %s.\nIn %s: " GRADES_FILE ", %s" CLASS_PAGE_FILE " and " FEEDBACK_FOLDER "/.\n",
            statuses, batch->settings->out, batch->gradebook != NULL ? GRADEBOOK_FILE ", " : "");
@@ -161,7 +159,7 @@ static bool run(char **argv, GError **error)
     g_autoptr(Results) results = results_open(settings.out, course, error);
     if (results == NULL)
         return false;
-    g_autofree char *folder = results_path(results, STORE_FOLDER, NULL);
+    g_autofree char *folder = g_build_filename(results->folder, STORE_FOLDER, NULL);
     Store store = {course, settings.device, folder};
     return settings.only != NULL ? replay_grade(results, &store, settings.only, error)
                                  : run_batch(&settings, results, &store, error);

@@ -2,17 +2,11 @@
 
 #include "batch/table.h"
 
-#include <string.h>
 #include <sys/stat.h>
 
 static bool is_headings(const Table *table, guint row)
 {
     return table_find(table, row, "^id$") != NO_COLUMN && table_find(table, row, "^score$") != NO_COLUMN;
-}
-
-static const char *field(const Table *table, guint row, const char *heading)
-{
-    return table_cell(table, row, table_find(table, table->headings, heading));
 }
 
 static bool is_blank(const Table *table, guint row)
@@ -37,7 +31,7 @@ static Student *student_with_id(const Roster *roster, const char *id)
 
 static bool apply_row(const Table *table, guint row, Roster *roster, GError **error)
 {
-    const char *id = field(table, row, "^id$"), *score = field(table, row, "^score$");
+    const char *id = table_field(table, row, "^id$"), *score = table_field(table, row, "^score$");
     Student *student = student_with_id(roster, id);
     for (guint column = table_width(table, table->headings); column < table_width(table, row); column++)
         if (table_cell(table, row, column)[0] != '\0')
@@ -51,7 +45,7 @@ static bool apply_row(const Table *table, guint row, Roster *roster, GError **er
     if (!score_parse(score, &student->score) || student->score > roster->max_score)
         return refuse(error, "the score \"%s\" is not a number from 0 to %s, with two decimals at most",
                       score, score_text(roster->max_score).text);
-    g_autofree char *reason = g_strdelimit(g_strdup(field(table, row, "^reason$")), "\r\n\t", ' ');
+    g_autofree char *reason = g_strdelimit(g_strdup(table_field(table, row, "^reason$")), "\r\n\t", ' ');
     student->reason = name_printable(reason);
     return true;
 }

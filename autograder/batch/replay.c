@@ -1,5 +1,6 @@
 #include "batch/replay.h"
 
+#include "base/paths.h"
 #include "batch/graders.h"
 #include "batch/grades.h"
 

@@ -13,20 +13,11 @@ static const char *const WRITTEN[] = {LEDGER_FILE,      GRADES_FILE,     GRADEBO
                                       COPIES_FILE,      CLASS_PAGE_FILE, FEEDBACK_FOLDER, SOURCES_FOLDER,
                                       BASE_CODE_FOLDER, STORE_FOLDER};
 
-char *results_path(const Results *results, const char *first, ...)
-{
-    va_list parts;
-    va_start(parts, first);
-    g_autofree char *relative = g_build_filename_valist(first, &parts);
-    va_end(parts);
-    return g_build_filename(results->folder, relative, NULL);
-}
-
 bool results_own(const Results *results, const char *path)
 {
     g_autofree char *real = realpath(path, NULL), *inside = g_strconcat(real != NULL ? real : "", "/", NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(WRITTEN); i++) {
-        g_autofree char *own = results_path(results, WRITTEN[i], "/", NULL);
+        g_autofree char *own = g_build_filename(results->folder, WRITTEN[i], "/", NULL);
         if (g_str_has_prefix(inside, own))
             return true;
     }
@@ -36,7 +27,7 @@ bool results_own(const Results *results, const char *path)
 // The lock ends with the process, however that ends.
 static bool take_lock(Results *results, GError **error)
 {
-    g_autofree char *path = results_path(results, LOCK_FILE, NULL);
+    g_autofree char *path = g_build_filename(results->folder, LOCK_FILE, NULL);
     results->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     if (results->lock >= 0 && flock(results->lock, LOCK_EX | LOCK_NB) == 0)
         return true;
@@ -50,7 +41,7 @@ static bool take_lock(Results *results, GError **error)
 
 bool results_save_ledger(const Results *results, const Course *course, json_t *students, GError **error)
 {
-    g_autofree char *path = results_path(results, LEDGER_FILE, NULL);
+    g_autofree char *path = g_build_filename(results->folder, LEDGER_FILE, NULL);
     g_autoptr(json_t) ledger =
         json_pack("{si ss so}", "format", BATCH_FORMAT, "lab", course->name, "students", students);
     return file_save_json(path, ledger, error);
@@ -60,7 +51,7 @@ bool results_save_ledger(const Results *results, const Course *course, json_t *s
 static bool claim(const Results *results, const Course *course, GError **error)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(WRITTEN); i++) {
-        g_autofree char *path = results_path(results, WRITTEN[i], NULL);
+        g_autofree char *path = g_build_filename(results->folder, WRITTEN[i], NULL);
         if (g_file_test(path, G_FILE_TEST_EXISTS))
             return refuse(error,
                           "%s is in the way, and no batch is known to have written it. Choose another --out",
@@ -71,11 +62,11 @@ static bool claim(const Results *results, const Course *course, GError **error)
 
 static bool read_ledger(Results *results, const Course *course, GError **error)
 {
-    g_autofree char *path = results_path(results, LEDGER_FILE, NULL);
+    g_autofree char *path = g_build_filename(results->folder, LEDGER_FILE, NULL);
     if (!g_file_test(path, G_FILE_TEST_EXISTS) && !claim(results, course, error))
         return false;
     results->ledger = json_load_file(path, 0, NULL);
-    if (json_integer_value(json_object_get(results->ledger, "format")) != BATCH_FORMAT)
+    if (json_int(results->ledger, "format") != BATCH_FORMAT)
         return refuse(error, "%s is not of format %d, which this release reads. Choose another --out", path,
                       BATCH_FORMAT);
     const char *lab = json_text(results->ledger, "lab");

@@ -26,9 +26,6 @@ typedef struct {
 Results *results_open(const char *folder, const Course *course, GError **error);
 void results_free(Results *results);
 
-// The list of parts ends with NULL. To g_free().
-G_GNUC_NULL_TERMINATED char *results_path(const Results *results, const char *first, ...);
-
 // Would a batch write over this file, or into this folder?
 bool results_own(const Results *results, const char *path);
 

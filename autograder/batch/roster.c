@@ -1,7 +1,5 @@
 #include "batch/roster.h"
 
-#include "base/text.h"
-
 #include <string.h>
 
 bool score_parse(const char *text, double *score)
@@ -44,12 +42,12 @@ static void student_free(gpointer data)
 static bool set_points(Roster *roster, const char *points, GError **error)
 {
     const Course *course = roster->store->course;
-    guint count = course_exercises(course);
+    guint count = course->exercises->len;
     g_auto(GStrv) given = points == NULL ? NULL : g_strsplit(points, ",", -1);
     bool valid = given == NULL || g_strv_length(given) == count;
     g_autoptr(GString) own = g_string_new(NULL);
     for (guint i = 0; i < count; i++) {
-        roster->points[i] = exercise_score(course_exercise(course, i)).possible;
+        roster->points[i] = exercise_score(course->exercises->pdata[i]).possible;
         g_string_append_printf(own, "%s%g", i > 0 ? "," : "", roster->points[i]);
         valid = valid && (given == NULL || score_parse(given[i], &roster->points[i]));
         roster->max_score += roster->points[i];
@@ -64,7 +62,7 @@ Roster *roster_new(const Store *store, const char *points, GError **error)
     g_autoptr(Roster) roster = g_new(Roster, 1);
     *roster = (Roster){
         store, g_ptr_array_new_with_free_func(student_free), g_hash_table_new(g_str_hash, g_str_equal),
-        g_new0(double, course_exercises(store->course)), .warnings = g_ptr_array_new_with_free_func(g_free)};
+        g_new0(double, store->course->exercises->len), .warnings = g_ptr_array_new_with_free_func(g_free)};
     return set_points(roster, points, error) ? g_steal_pointer(&roster) : NULL;
 }
 
@@ -115,18 +113,16 @@ static gint compare_students(gconstpointer a, gconstpointer b)
 void roster_choose(Roster *roster)
 {
     g_ptr_array_sort(roster->students, compare_students);
-    for (guint i = 0; i < roster->students->len; i++) {
-        Student *student = roster->students->pdata[i];
+    FOR_EACH_POINTER (Student, student, roster->students)
         student->choice = handin_choice(student->handin);
-    }
 }
 
 GPtrArray *roster_sources(const Roster *roster)
 {
     GPtrArray *sources = g_ptr_array_new();
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < roster->students->len; i++) {
-        const Candidate *candidate = ((const Student *)roster->students->pdata[i])->choice.candidate;
+    FOR_EACH_POINTER (const Student, student, roster->students) {
+        const Candidate *candidate = student->choice.candidate;
         if (candidate != NULL && g_hash_table_add(seen, candidate->source))
             g_ptr_array_add(sources, candidate->source);
     }
@@ -144,14 +140,14 @@ G_GNUC_PRINTF(2, 3) static void add_detail(Student *student, const char *format,
 static void weigh(const Roster *roster, const json_t *tests, Student *student)
 {
     const Course *course = roster->store->course;
-    student->exercise_scores = g_new(double, course_exercises(course));
+    student->exercise_scores = g_new(double, course->exercises->len);
     student->kit_score = 0;
-    for (guint i = 0; i < course_exercises(course); i++) {
+    for (guint i = 0; i < course->exercises->len; i++) {
         json_int_t earned = 0;
         for (size_t j = 0; j < json_array_size(tests); j++)
-            if (json_integer_value(json_object_get(json_array_get(tests, j), "exercise")) == i + 1)
-                earned += json_integer_value(json_object_get(json_array_get(tests, j), "score"));
-        int possible = MAX(exercise_score(course_exercise(course, i)).possible, 1);
+            if (json_int(json_array_get(tests, j), "exercise") == i + 1)
+                earned += json_int(json_array_get(tests, j), "score");
+        int possible = MAX(exercise_score(course->exercises->pdata[i]).possible, 1);
         student->exercise_scores[i] = rounded(roster->points[i] * (double)earned / possible);
         student->kit_score = rounded(student->kit_score + student->exercise_scores[i]);
     }
@@ -167,7 +163,7 @@ static void score_student(const Roster *roster, Student *student)
     }
     g_autoptr(Verdict) verdict = store_verdict(roster->store, choice->candidate->source);
     student->status = verdict->status;
-    student->seed = json_integer_value(json_object_get(verdict->report, "seed"));
+    student->seed = json_int(verdict->report, "seed");
     if (student->status == STATUS_DOES_NOT_COMPILE && choice->own_header != NULL) {
         student->status = STATUS_NEEDS_PERSON;
         add_detail(student, "it does not compile with the course's headers, and has its own %s",
@@ -184,8 +180,7 @@ static void score_student(const Roster *roster, Student *student)
 
 void roster_score(Roster *roster)
 {
-    for (guint i = 0; i < roster->students->len; i++) {
-        Student *student = roster->students->pdata[i];
+    FOR_EACH_POINTER (Student, student, roster->students) {
         score_student(roster, student);
         if (student->reason != NULL)
             student->status = STATUS_OVERRIDDEN;

@@ -110,17 +110,15 @@ static bool submit(const Cluster *cluster, const GPtrArray *sources, const char 
     const SlurmOptions *options = cluster->options;
     guint tasks = CLAMP((sources->len + options->chunk - 1) / options->chunk, 1, MAX_TASKS);
     g_autoptr(GPtrArray) argv = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_add(argv, g_strdup("sbatch"));
+    texts_add(argv, "sbatch");
     if (strcmp(cluster->store->device, "gpu") == 0)
-        g_ptr_array_add(argv, g_strdup("--gres=gpu:1"));
-    for (char **flag = options->sbatch_flags; flag != NULL && *flag != NULL; flag++)
-        g_ptr_array_add(argv, g_strdup(*flag));
-    g_ptr_array_add(argv, g_strdup("--parsable"));
-    g_ptr_array_add(argv, g_strdup_printf("--job-name=%s", cluster->job_name));
-    g_ptr_array_add(argv, g_strdup_printf("--array=0-%u%%%u", tasks - 1,
-                                          options->throttle > 0 ? (guint)options->throttle : tasks));
-    g_ptr_array_add(argv, g_strdup_printf("--chdir=%s", cluster->folder));
-    g_ptr_array_add(argv, g_strdup_printf("--output=%s-%%a.log", plan_name));
+        texts_add(argv, "--gres=gpu:1");
+    texts_add_all(argv, (const char *const *)options->sbatch_flags);
+    texts_add(argv, "--parsable");
+    texts_add(argv, "--job-name=%s", cluster->job_name);
+    texts_add(argv, "--array=0-%u%%%u", tasks - 1, options->throttle > 0 ? (guint)options->throttle : tasks);
+    texts_add(argv, "--chdir=%s", cluster->folder);
+    texts_add(argv, "--output=%s-%%a.log", plan_name);
     g_ptr_array_add(argv, task_command(cluster->store, plan_name));
     g_ptr_array_add(argv, NULL);
     g_autofree char *job = write_plan(cluster->store, plan_name, sources, tasks, error)

@@ -1,6 +1,5 @@
 #include "batch/store.h"
 
-#include "base/text.h"
 #include "base/version.h"
 
 #include <string.h>
@@ -117,7 +116,7 @@ void store_load_page(const Store *store, const char *source, Verdict *verdict)
 {
     g_autofree char *path = verdict_path(store, source, "html");
     g_free(verdict->html);
-    verdict->html = file_text(path);
+    verdict->html = text_of_file(path);
 }
 
 GPtrArray *store_pending(const Store *store, const GPtrArray *sources)

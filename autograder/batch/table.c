@@ -1,6 +1,5 @@
 #include "batch/table.h"
 
-#include "base/text.h"
 #include "batch/code.h"
 
 #include <csv.h>
@@ -78,6 +77,11 @@ guint table_find(const Table *table, guint row, const char *pattern)
         if (matches(pattern, table_cell(table, row, column)))
             return column;
     return NO_COLUMN;
+}
+
+const char *table_field(const Table *table, guint row, const char *heading)
+{
+    return table_cell(table, row, table_find(table, table->headings, heading));
 }
 
 static void take_cell(void *text, size_t length, void *table)
@@ -174,8 +178,7 @@ static void append_cell(const Table *table, GString *text, const char *cell)
 bool table_save(const Table *table, const char *path, GError **error)
 {
     g_autoptr(GString) text = g_string_new(table->has_mark ? BYTE_ORDER_MARK : "");
-    for (guint row = 0; row < table->rows->len; row++) {
-        const GPtrArray *cells = table->rows->pdata[row];
+    FOR_EACH_POINTER (const GPtrArray, cells, table->rows) {
         for (guint column = 0; column < cells->len; column++) {
             if (column > 0)
                 g_string_append_c(text, table->separator);

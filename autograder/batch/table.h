@@ -41,4 +41,7 @@ void table_set(Table *table, guint row, guint column, const char *text);
 guint table_find(const Table *table, guint row, const char *pattern);
 #define NO_COLUMN G_MAXUINT
 
+// The row's cell under the first heading that matches.
+const char *table_field(const Table *table, guint row, const char *heading);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)

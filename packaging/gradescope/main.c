@@ -5,6 +5,7 @@
 #include "results.h"
 
 #include "base/kit_paths.h"
+#include "base/paths.h"
 
 #include <locale.h>
 #include <stdlib.h>
@@ -44,28 +45,20 @@ static bool passes_trial(const Store *store, GError **error)
            refuse(error, "the lab's skeleton cannot be graded here: %s", verdict->detail);
 }
 
-static bool save_results(const Store *store, const Choice *choice, const char *path, GError **error)
+static bool grade_submission(const Store *store, const char *folder, const char *results_path, GError **error)
 {
+    g_autoptr(Handin) handin = handin_new(store);
+    if (!read_submission(handin, folder, error))
+        return false;
+    Choice choice = handin_choice(handin);
     g_autofree char *code =
-        choice->candidate == NULL ? NULL : store_source(store, choice->candidate->source, error);
+        choice.candidate == NULL ? NULL : store_source(store, choice.candidate->source, error);
     g_autoptr(Verdict) verdict = code == NULL ? NULL : grade(store, code);
     if (*error != NULL)
         return false;
-    g_autoptr(json_t) results = gradescope_results(store->course, choice, verdict);
-    return file_save_json(path, results, error);
-}
-
-static bool grade_submission(const Store *store, const char *folder, const char *results_path, GError **error)
-{
-    Handin *handin = handin_new(store);
-    bool done = read_submission(handin, folder, error);
-    if (done) {
-        Choice choice = handin_choice(handin);
-        done = save_results(store, &choice, results_path, error);
-        g_free(choice.cause);
-    }
-    handin_free(handin);
-    return done;
+    g_autoptr(json_t) results = gradescope_results(store->course, &choice, verdict);
+    g_free(choice.cause);
+    return file_save_json(results_path, results, error);
 }
 
 int main(int argc, char **argv)

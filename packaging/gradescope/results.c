@@ -23,19 +23,15 @@ static json_t *test_entry(const char *name, bool passed, json_int_t score, json_
                      "max_score", max_score, "output", output);
 }
 
-static json_int_t number(const json_t *object, const char *field)
-{
-    return json_integer_value(json_object_get(object, field));
-}
-
 static void add_tests(json_t *tests, const json_t *report)
 {
     const json_t *marked = json_object_get(report, "tests");
     for (size_t i = 0; i < json_array_size(marked); i++) {
         const json_t *test = json_array_get(marked, i);
-        json_array_append_new(
-            tests, test_entry(json_text(test, "name"), g_str_equal(json_text(test, "status"), "passed"),
-                              number(test, "score"), number(test, "max_score"), json_text(test, "output")));
+        json_array_append_new(tests, test_entry(json_text(test, "name"),
+                                                g_str_equal(json_text(test, "status"), "passed"),
+                                                json_int(test, "score"), json_int(test, "max_score"),
+                                                json_text(test, "output")));
     }
 }
 
@@ -70,6 +66,6 @@ json_t *gradescope_results(const Course *course, const Choice *choice, const Ver
         g_string_append_printf(output, "\n%s", verdict->text);
     }
     add_tests(tests, report);
-    return json_pack("{sI ss ss ss so}", "score", number(report, "score"), "output", output->str,
+    return json_pack("{sI ss ss ss so}", "score", json_int(report, "score"), "output", output->str,
                      "output_format", "text", "test_output_format", "text", "tests", tests);
 }
