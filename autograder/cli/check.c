@@ -1,6 +1,7 @@
 // streamlab check: builds and runs any program, and reports what its trace shows.
 #include "cli/commands.h"
 
+#include "base/text.h"
 #include "cli/provoke.h"
 #include "judge/explain/explain.h"
 
@@ -11,9 +12,8 @@ static GPtrArray *program_argv(const Options *options)
 {
     GPtrArray *argv = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *name = g_path_get_basename(options->operands->pdata[0]);
-    g_ptr_array_add(argv, g_strdup_printf("./%.*s", (int)strcspn(name, "."), name));
-    for (guint i = 0; i < options->program_arguments->len; i++)
-        g_ptr_array_add(argv, g_strdup(options->program_arguments->pdata[i]));
+    texts_add(argv, "./%.*s", (int)strcspn(name, "."), name);
+    texts_add_all(argv, options->program_arguments);
     g_ptr_array_add(argv, NULL);
     return argv;
 }

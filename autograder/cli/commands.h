@@ -33,5 +33,3 @@ void note_backend(const Run *run, Result *result);
 bool fall_back_to_simulator(const Run *run, RunOptions *options, Result *result);
 
 Interruption interruption_of(const Run *run, Words *words);
-
-void move_findings(GPtrArray *from, GPtrArray *to, uint32_t before_exercise);

@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 
 #include "base/kit_paths.h"
+#include "base/text.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -15,9 +16,9 @@ static void list_kinds(FILE *out)
 
 static bool print_entry(FindingKind kind)
 {
-    g_autofree char *path = kit_source_path("docs", "findings.md", NULL), *page = NULL;
+    g_autofree char *path = kit_source_path("docs", "findings.md", NULL), *page = text_of_file(path);
     g_autofree char *heading = g_strdup_printf("\n## %s\n", finding_kind_name(kind));
-    const char *start = g_file_get_contents(path, &page, NULL, NULL) ? strstr(page, heading) : NULL;
+    const char *start = strstr(page, heading);
     if (start == NULL) {
         fprintf(stderr, "streamlab: cannot read the entry in %s\n", path);
         return false;

@@ -21,11 +21,6 @@ typedef struct {
     GPtrArray *attempts; // the races to make happen
 } Grading;
 
-static ExerciseResult *exercise_numbered(const Grading *grading, uint32_t number)
-{
-    return grading->result->exercises->pdata[number - 1];
-}
-
 // The start of what an exercise printed, or NULL.
 static char *printed_by(GMappedFile *output, const Trace *trace, uint32_t exercise)
 {
@@ -87,6 +82,18 @@ static void draw_exercise(const Grading *grading, Words *words, const GPtrArray 
     }
 }
 
+static void move_findings(GPtrArray *from, GPtrArray *to, uint32_t before_exercise)
+{
+    g_ptr_array_set_free_func(from, NULL);
+    FOR_EACH_POINTER (Finding, finding, from) {
+        if (finding->exercise < before_exercise)
+            g_ptr_array_add(to, finding);
+        else
+            finding_free(finding);
+    }
+    g_ptr_array_set_size(from, 0);
+}
+
 // Marks what the run completed. Returns the exercise at which the next run starts.
 static uint32_t mark_run(Grading *grading, const Run *run)
 {
@@ -107,7 +114,7 @@ static uint32_t mark_run(Grading *grading, const Run *run)
     g_autofree char *output_path = workspace_path(grading->workspace, RUNNER_OUTPUT);
     g_autoptr(GMappedFile) output = g_mapped_file_new(output_path, FALSE, NULL);
     for (uint32_t number = first; number < next; number++) {
-        ExerciseResult *exercise = exercise_numbered(grading, number);
+        ExerciseResult *exercise = result->exercises->pdata[number - 1];
         exercise->printed = printed_by(output, run->trace, number);
         if (number == stopped)
             blame_exercise(run, words, exercise);

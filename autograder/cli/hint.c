@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 
 #include "base/kit_paths.h"
+#include "base/text.h"
 #include "report/page.h"
 #include "report/terminal.h"
 
@@ -12,11 +13,9 @@ enum { WIDTH = 80 };
 // In hints.md, an exercise's hints are the numbered list under "## Exercise N".
 static GPtrArray *read_hints(const char *lab, uint32_t exercise)
 {
-    g_autofree char *path = kit_source_path("labs", lab, "hints.md", NULL), *page = NULL;
+    g_autofree char *path = kit_source_path("labs", lab, "hints.md", NULL), *page = text_of_file(path);
     g_autofree char *heading = g_strdup_printf("^## Exercise %u\\b.*$", exercise);
     GPtrArray *hints = g_ptr_array_new_with_free_func(g_free);
-    if (!g_file_get_contents(path, &page, NULL, NULL))
-        return hints;
     g_auto(GStrv) halves = g_regex_split_simple(heading, page, G_REGEX_MULTILINE, 0);
     if (g_strv_length(halves) < 2)
         return hints;
@@ -38,8 +37,8 @@ static guint count_hint(const Result *result, uint32_t exercise, guint most)
     g_autofree char *digest =
         g_compute_checksum_for_string(G_CHECKSUM_SHA1, real != NULL ? real : result->file, -1);
     g_autofree char *path = g_strdup_printf("%s/hints-%s-%u-%s", folder, result->lab, exercise, digest),
-                    *before = NULL;
-    guint64 shown = g_file_get_contents(path, &before, NULL, NULL) ? g_ascii_strtoull(before, NULL, 10) : 0;
+                    *before = text_of_file(path);
+    guint64 shown = g_ascii_strtoull(before, NULL, 10);
     guint count = (guint)MIN(shown, most - 1) + 1;
     g_autofree char *text = g_strdup_printf("%u\n", count);
     g_autoptr(GError) error = NULL;

@@ -1,5 +1,6 @@
 #include "cli/labs.h"
 
+#include "base/each.h"
 #include "base/kit_paths.h"
 #include "base/text.h"
 
@@ -7,11 +8,6 @@
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
-
-static gint compare_names(gconstpointer a, gconstpointer b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
 
 GPtrArray *lab_list(void)
 {
@@ -21,7 +17,7 @@ GPtrArray *lab_list(void)
     for (const char *name; folder != NULL && (name = g_dir_read_name(folder)) != NULL;)
         if (g_regex_match_simple("^lab\\d+-[\\w-]+$", name, 0, 0))
             g_ptr_array_add(labs, g_strdup(name));
-    g_ptr_array_sort(labs, compare_names);
+    texts_sort(labs);
     return labs;
 }
 
@@ -33,11 +29,11 @@ char *lab_short_name(const char *lab)
 char *lab_find(const char *name, Result *result)
 {
     g_autoptr(GPtrArray) labs = lab_list();
-    for (guint i = 0; i < labs->len; i++) {
-        g_autofree char *numbered = lab_short_name(labs->pdata[i]);
-        if (g_ascii_strcasecmp(name, labs->pdata[i]) == 0 || g_ascii_strcasecmp(name, numbered) == 0 ||
+    FOR_EACH_POINTER (const char, lab, labs) {
+        g_autofree char *numbered = lab_short_name(lab);
+        if (g_ascii_strcasecmp(name, lab) == 0 || g_ascii_strcasecmp(name, numbered) == 0 ||
             strcmp(name, numbered + strlen("lab")) == 0)
-            return g_strdup(labs->pdata[i]);
+            return g_strdup(lab);
     }
     g_ptr_array_add(labs, NULL);
     g_autofree char *list = g_strjoinv(", ", (char **)labs->pdata);

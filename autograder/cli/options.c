@@ -215,7 +215,7 @@ static void check_operands(Options *options)
     bool takes_lab = options->command < COMMAND_PROGRESS;
     if (options->command == COMMAND_CHECK && count == 0)
         complain(options, "check needs a source file");
-    if (takes_lab && (count < 1 || count > 2 || options->program_arguments->len > 0))
+    if (takes_lab && (count < 1 || count > 2 || options->program_arguments[0] != NULL))
         complain(options, "name one lab, and at most one file");
     if (takes_lab && count == 2 && options->solution)
         complain(options, "choose either a file or the solution");
@@ -233,7 +233,6 @@ bool options_want_timelines(const Options *options)
 Options options_parse(int argc, char **argv)
 {
     Options options = {.operands = g_ptr_array_new(),
-                       .program_arguments = g_ptr_array_new(),
                        .build = {.include_folders = g_ptr_array_new(), .defines = g_ptr_array_new()}};
     options.command = command_named(&options, argv[argc > 0]);
     options.timeline = options.command == COMMAND_TIMELINE;
@@ -243,8 +242,7 @@ Options options_parse(int argc, char **argv)
          at < argc && (option = getopt_long_only(argc, argv, "-:hI:D:O:l:g", LONG_OPTIONS, NULL)) != -1;
          at = optind)
         take_option(&options, option, argv[at]);
-    for (int i = optind; i < argc; i++)
-        g_ptr_array_add(options.program_arguments, argv[i]);
+    options.program_arguments = (const char *const *)argv + MIN(optind, argc);
     check_operands(&options);
     return options;
 }
@@ -252,7 +250,6 @@ Options options_parse(int argc, char **argv)
 void options_clear(Options *options)
 {
     g_ptr_array_unref(options->operands);
-    g_ptr_array_unref(options->program_arguments);
     g_ptr_array_unref(options->build.include_folders);
     g_ptr_array_unref(options->build.defines);
     g_free(options->problem);

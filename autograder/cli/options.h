@@ -28,8 +28,8 @@ extern const char *const REPORT_NAMES[REPORT_KIND_COUNT]; // as options
 
 typedef struct {
     CommandKind command;
-    GPtrArray *operands; // these three borrow from argv
-    GPtrArray *program_arguments;
+    GPtrArray *operands;                  // these three borrow from argv
+    const char *const *program_arguments; // ends with NULL
     BuildRequest build;
     DeviceChoice device;
     int device_count;

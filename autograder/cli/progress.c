@@ -31,8 +31,8 @@ static void put_row(Page *page, int width, const Result *result)
 {
     enum { EXERCISES_WIDTH = 9 };
     g_autoptr(GString) marks = g_string_new(NULL);
-    for (guint i = 0; i < result->exercises->len; i++) {
-        Score score = exercise_score(result->exercises->pdata[i]);
+    FOR_EACH_POINTER (const ExerciseResult, exercise, result->exercises) {
+        Score score = exercise_score(exercise);
         g_string_append_c(marks, score.earned == score.possible ? '#' : '.');
     }
     Score score = result_score(result);
@@ -46,25 +46,25 @@ ExitStatus command_progress(const Options *options)
 {
     g_autoptr(GPtrArray) labs = lab_list();
     int width = (int)strlen("Course");
-    for (guint i = 0; i < labs->len; i++)
-        width = MAX(width, (int)strlen(labs->pdata[i]));
+    FOR_EACH_POINTER (const char, lab, labs)
+        width = MAX(width, (int)strlen(lab));
     Page table = page_for(stdout);
     put(&table, BOLD, "%-*s  Exercises  Score", width, "Lab");
     put(&table, NULL, "\n");
     ExitStatus worst = EXIT_CLEAN;
     Score total = {0};
-    for (guint i = 0; i < labs->len; i++) {
+    FOR_EACH_POINTER (char, lab, labs) {
         g_autoptr(Result) result = result_new();
         g_autoptr(GPtrArray) operands = g_ptr_array_new();
-        g_ptr_array_add(operands, labs->pdata[i]);
+        g_ptr_array_add(operands, lab);
         Options one_lab = *options;
         one_lab.operands = operands;
         ExitStatus status = judge_and_report(&one_lab, result);
         worst = MAX(worst, status);
         putchar('\n');
         put_row(&table, width, result);
-        total = (Score){total.earned + result_score(result).earned,
-                        total.possible + result_score(result).possible};
+        total.earned += result_score(result).earned;
+        total.possible += result_score(result).possible;
     }
     put(&table, BOLD, "%-*s             %3d/%-3d", width, "Course", total.earned, total.possible);
     put(&table, NULL, "\n");

@@ -27,8 +27,8 @@ void provoke_plan_exercise(GPtrArray *attempts, const Rubric *rubric, Words *wor
 static GPtrArray *next_round(const GPtrArray *attempts)
 {
     GPtrArray *round = g_ptr_array_new();
-    for (guint i = 0, exercise = 0; i < attempts->len; i++) {
-        Attempt *attempt = attempts->pdata[i];
+    uint32_t exercise = 0;
+    FOR_EACH_POINTER (Attempt, attempt, attempts) {
         if (!attempt_is_over(attempt) && attempt->race->exercise != exercise) {
             exercise = attempt->race->exercise;
             g_ptr_array_add(round, attempt);

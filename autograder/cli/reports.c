@@ -74,10 +74,10 @@ static ExitStatus report_briefly(const Result *result)
     if (result->compiler_messages != NULL && result->compiler_messages[0] != '\0' &&
         result->program_status < 0)
         fprintf(stderr, "%s\n", result->compiler_messages);
-    if (result->interruption.reason != NULL)
+    if (result->interruption.reason != NULL) {
         fprintf(stderr, "streamlab: %s\n", result->interruption.reason);
-    if (result->interruption.reason != NULL)
         return result->interruption.is_kits ? EXIT_NO_VERDICT : EXIT_MISTAKES;
+    }
     if (result->program_status >= 0)
         return MIN(result->program_status, EXIT_NO_VERDICT);
     printf("%s compiles.\n", result->file);

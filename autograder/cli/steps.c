@@ -91,16 +91,3 @@ Interruption interruption_of(const Run *run, Words *words)
                           .is_kits = run->stop == STOP_LIMIT || run->stop == STOP_GPU_FAILED,
                           .recurs = run->stop == STOP_LIMIT && !run->machine_failed};
 }
-
-void move_findings(GPtrArray *from, GPtrArray *to, uint32_t before_exercise)
-{
-    g_ptr_array_set_free_func(from, NULL);
-    for (guint i = 0; i < from->len; i++) {
-        Finding *finding = from->pdata[i];
-        if (finding->exercise < before_exercise)
-            g_ptr_array_add(to, finding);
-        else
-            finding_free(finding);
-    }
-    g_ptr_array_set_size(from, 0);
-}

@@ -100,14 +100,13 @@ static void add_findings(GString *page, const Result *result, uint32_t exercise)
 
 static void add_tests(GString *page, const ExerciseResult *exercise)
 {
+    static const char *const marks[] = {
+        [TEST_PASSED] = "pass", [TEST_FAILED] = "FAIL", [TEST_SKIPPED] = "not run"};
     g_string_append(page, "<table class='tests'>\n");
     FOR_EACH_POINTER (const MarkedTest, test, exercise->tests) {
         bool passed = test->status == TEST_PASSED;
         markup_add(page, "<tr class='%s'><td>%s<td>%d/%d<td>%s<div>%s</div>\n", passed ? "passed" : "failed",
-                   passed                        ? "pass"
-                   : test->status == TEST_FAILED ? "FAIL"
-                                                 : "not run",
-                   passed ? test->points : 0, test->points, test->title,
+                   marks[test->status], passed ? test->points : 0, test->points, test->title,
                    test->message != NULL ? test->message : "");
     }
     g_string_append(page, "</table>\n");

@@ -65,8 +65,8 @@ static void add_slices(Export *export)
 {
     const Timeline *timeline = export->timeline;
     g_autoptr(GPtrArray) items = g_ptr_array_new();
-    for (guint i = 0; i < timeline->items->len; i++)
-        g_ptr_array_add(items, timeline_item(timeline, i));
+    FOR_EACH (TimelineItem, item, timeline->items)
+        g_ptr_array_add(items, item);
     g_ptr_array_sort(items, compare_starts); // stable
     g_autofree uint64_t *free_at_ns = g_new0(uint64_t, timeline->rows->len);
     FOR_EACH_POINTER (const TimelineItem, item, items) {
@@ -108,14 +108,14 @@ static void add_flow(Export *export, const TimelineArrow *arrow)
 char *perfetto_report(const Result *result)
 {
     Export export = {json_array()};
-    for (guint i = 0; i < result->timelines->len; i++) {
-        const Timeline *timeline = export.timeline = result->timelines->pdata[i];
+    FOR_EACH_POINTER (const Timeline, timeline, result->timelines) {
+        export.timeline = timeline;
         g_autofree int *process_of = export.process_of = g_new(int, timeline->rows->len);
         g_autofree Slice *slices = export.slices = g_new0(Slice, timeline->items->len);
         add_tracks(&export);
         add_slices(&export);
-        for (guint j = 0; j < timeline->arrows->len; j++)
-            add_flow(&export, timeline_arrow(timeline, j));
+        FOR_EACH (const TimelineArrow, arrow, timeline->arrows)
+            add_flow(&export, arrow);
         export.rows_before += timeline->rows->len;
     }
     return json_into_text(json_pack("{ss so}", "displayTimeUnit", "ns", "traceEvents", export.events),

@@ -127,9 +127,8 @@ static void put_missing_arrows(const Sketch *sketch)
 void put_sketch(Page *page, const Timeline *timeline, guint max_rows)
 {
     Sketch sketch = {page, timeline};
-    for (guint row = 0; row < timeline->rows->len; row++)
-        sketch.label_width =
-            CLAMP((int)strlen(timeline_row(timeline, row)->name), sketch.label_width, LONGEST_LABEL);
+    FOR_EACH (const TimelineRow, row, timeline->rows)
+        sketch.label_width = CLAMP((int)strlen(row->name), sketch.label_width, LONGEST_LABEL);
     sketch.columns = WIDTH - page->indent - sketch.label_width - (int)strlen("   ");
     g_autofree char *caption = timeline_caption(timeline);
     put_wrapped(page, WIDTH, NULL, "", caption);

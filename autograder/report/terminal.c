@@ -58,20 +58,18 @@ static void put_locations(Page *page, const GPtrArray *locations)
 
 static void put_finding(Page *page, const Finding *finding)
 {
+    static const char *const styles[] = {
+        [SEVERITY_ERROR] = RED, [SEVERITY_WARNING] = YELLOW, [SEVERITY_NOTE] = CYAN};
     Severity severity = finding_severity(finding->kind);
     const Location *main = finding->locations->pdata[finding->headline];
     if (main->file != NULL)
         put(page, BOLD, "%s:%u: ", main->file, main->line);
-    put(page,
-        severity == SEVERITY_ERROR     ? RED
-        : severity == SEVERITY_WARNING ? YELLOW
-                                       : CYAN,
-        "%s[%s]: ", severity_name(severity), finding_kind_name(finding->kind));
+    put(page, styles[severity], "%s[%s]: ", severity_name(severity), finding_kind_name(finding->kind));
     put(page, BOLD, "%s", finding->message);
     put(page, NULL, "\n");
     put_locations(page, finding->locations);
-    for (guint i = 0; i < finding->notes->len; i++)
-        put_paragraph(page, BOLD, "  note: ", finding->notes->pdata[i]);
+    FOR_EACH_POINTER (const char, note, finding->notes)
+        put_paragraph(page, BOLD, "  note: ", note);
     g_autoptr(GString) seen = g_string_new(NULL);
     if (finding->count > 1)
         g_string_printf(seen, " %" PRIu64 " times%s", finding->count,

@@ -1,6 +1,7 @@
 #include "sandbox/run.h"
 
 #include "base/kit_paths.h"
+#include "base/text.h"
 #include "trace/protocol.h"
 
 #include <errno.h>
@@ -16,21 +17,20 @@ static GPtrArray *command_line(const Workspace *workspace, const RunOptions *opt
     static const char *const devices[] = {[DEVICE_AUTO] = "auto", [DEVICE_GPU] = "gpu", [DEVICE_SIM] = "sim"};
     GPtrArray *argv = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(argv, kit_library_path("runner", NULL));
-    g_ptr_array_add(argv, g_strdup_printf("--folder=%s", workspace->folder));
-    g_ptr_array_add(argv, g_strdup_printf("--device=%s", devices[options->device]));
-    g_ptr_array_add(argv, g_strdup_printf("--gpus=%d", options->device_count));
+    texts_add(argv, "--folder=%s", workspace->folder);
+    texts_add(argv, "--device=%s", devices[options->device]);
+    texts_add(argv, "--gpus=%d", options->device_count);
     if (options->scenarios != NULL) {
-        g_ptr_array_add(argv, g_strdup_printf("--scenarios=%s", options->scenarios));
-        g_ptr_array_add(argv, g_strdup_printf("--first=%u", options->first_exercise));
-        g_ptr_array_add(argv, g_strdup_printf("--last=%u", options->last_exercise));
-        g_ptr_array_add(argv, g_strdup_printf("--seed=%u", options->seed));
+        texts_add(argv, "--scenarios=%s", options->scenarios);
+        texts_add(argv, "--first=%u", options->first_exercise);
+        texts_add(argv, "--last=%u", options->last_exercise);
+        texts_add(argv, "--seed=%u", options->seed);
     }
     if (options->measures)
-        g_ptr_array_add(argv, g_strdup("--measure"));
+        texts_add(argv, "--measure");
     for (guint i = 0; options->holds != NULL && i < options->holds->len; i++)
-        g_ptr_array_add(argv, g_strconcat("--hold=", options->holds->pdata[i], NULL));
-    for (const char *const *argument = options->program_argv; *argument != NULL; argument++)
-        g_ptr_array_add(argv, g_strdup(*argument));
+        texts_add(argv, "--hold=%s", (const char *)options->holds->pdata[i]);
+    texts_add_all(argv, options->program_argv);
     g_ptr_array_add(argv, NULL);
     return argv;
 }

@@ -1,5 +1,6 @@
 #include "sandbox/sandbox.h"
 
+#include "base/each.h"
 #include "base/kit_paths.h"
 #include "base/paths.h"
 #include "base/text.h"
@@ -8,7 +9,6 @@
 #include "sandbox/sandbox_view.h"
 #include "trace/protocol.h"
 
-#include <fcntl.h>
 #include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
@@ -71,7 +71,7 @@ static bool prepare_bubblewrap(Sandbox *sandbox, const char *source, GError **er
     for (size_t i = 0; i < G_N_ELEMENTS(isolation); i++)
         g_ptr_array_add(sandbox->wrapper, g_strdup(isolation[i]));
     if (sandbox->user == 0)
-        g_ptr_array_add(sandbox->wrapper, g_strdup("--unshare-user"));
+        texts_add(sandbox->wrapper, "--unshare-user");
     sandbox_view_add(sandbox->wrapper, sandbox->folder, source, sandbox->with_gpu);
     return true;
 }
@@ -81,11 +81,10 @@ static bool headers_are_public(GError **error)
 {
     g_autofree char *sources = kit_source_path("", NULL);
     g_autoptr(GPtrArray) paths = paths_matching(sources, "{kernels,kernels/*.{h,cuh},labs/*/*.{h,cuh}}");
-    for (guint i = 0; i < paths->len; i++) {
+    FOR_EACH_POINTER (const char, path, paths) {
         struct stat status;
-        if (stat(paths->pdata[i], &status) == 0 && (status.st_mode & S_IROTH) == 0)
-            return refuse(error, "let all users read the kit, since they cannot read %s",
-                          (char *)paths->pdata[i]);
+        if (stat(path, &status) == 0 && (status.st_mode & S_IROTH) == 0)
+            return refuse(error, "let all users read the kit, since they cannot read %s", path);
     }
     return true;
 }
@@ -132,25 +131,24 @@ static bool kernel_can_cap_processes(const Sandbox *sandbox)
 GStrv sandbox_command(const Sandbox *sandbox, const char *const *argv, bool runs_submission, int started_fd)
 {
     GPtrArray *command = g_ptr_array_new();
-    for (guint i = 0; i < sandbox->wrapper->len; i++)
-        g_ptr_array_add(command, g_strdup(sandbox->wrapper->pdata[i]));
+    FOR_EACH_POINTER (const char, argument, sandbox->wrapper)
+        g_ptr_array_add(command, g_strdup(argument));
     g_ptr_array_add(command, kit_library_path("confine", NULL));
-    g_ptr_array_add(command, g_strdup_printf("--folder=%s", sandbox->folder));
-    g_ptr_array_add(command, g_strdup_printf("--started=%d", started_fd));
-    g_ptr_array_add(command, g_strdup_printf("--user=%u", sandbox->user));
-    g_ptr_array_add(command, g_strdup_printf("--seconds=%d", sandbox->limits.seconds));
-    g_ptr_array_add(command, g_strdup_printf("--memory=%d", sandbox->limits.memory_mib));
-    g_ptr_array_add(command, g_strdup_printf("--disk=%d", sandbox->limits.disk_mib));
+    texts_add(command, "--folder=%s", sandbox->folder);
+    texts_add(command, "--started=%d", started_fd);
+    texts_add(command, "--user=%u", sandbox->user);
+    texts_add(command, "--seconds=%d", sandbox->limits.seconds);
+    texts_add(command, "--memory=%d", sandbox->limits.memory_mib);
+    texts_add(command, "--disk=%d", sandbox->limits.disk_mib);
     if (kernel_can_cap_processes(sandbox))
-        g_ptr_array_add(command, g_strdup_printf("--processes=%d", sandbox->limits.processes));
+        texts_add(command, "--processes=%d", sandbox->limits.processes);
     if (!runs_submission || sandbox->with_gpu)
         g_ptr_array_add(command, g_strdup(runs_submission ? "--gpu" : "--tool"));
     if (sandbox->kind == SANDBOX_USER) {
         g_autofree char *solutions = kit_source_path("solutions", NULL);
-        g_ptr_array_add(command, g_strdup_printf("--secret=%s", solutions));
+        texts_add(command, "--secret=%s", solutions);
     }
-    for (; *argv != NULL; argv++)
-        g_ptr_array_add(command, g_strdup(*argv));
+    texts_add_all(command, argv);
     g_ptr_array_add(command, NULL);
     return (GStrv)g_ptr_array_free(command, FALSE);
 }

@@ -1,5 +1,6 @@
 #include "sandbox/sandbox_view.h"
 
+#include "base/each.h"
 #include "base/kit_paths.h"
 #include "base/paths.h"
 #include "base/tools.h"
@@ -45,8 +46,8 @@ static void add_rule(GArray *rules, const char *path, Access access)
 static void add_matches(GArray *rules, const char *folder, const char *pattern, Access access)
 {
     g_autoptr(GPtrArray) paths = paths_matching(folder, pattern);
-    for (guint i = 0; i < paths->len; i++)
-        add_rule(rules, paths->pdata[i], access);
+    FOR_EACH_POINTER (const char, path, paths)
+        add_rule(rules, path, access);
 }
 
 // `tool` is PREFIX/bin/NAME, and perhaps a link into another prefix.
@@ -187,6 +188,6 @@ void sandbox_view_add(GPtrArray *arguments, const char *folder, const char *sour
     add_option(arguments, "--proc", NULL, "/proc");
     for (guint i = 0; i < rules->len; i++)
         apply_rule(&g_array_index(rules, Rule, i), inherited_access(rules, i), arguments, covers);
-    for (guint i = 0; i < covers->len; i++)
-        add_option(arguments, "--remount-ro", NULL, covers->pdata[i]);
+    FOR_EACH_POINTER (const char, cover, covers)
+        add_option(arguments, "--remount-ro", NULL, cover);
 }

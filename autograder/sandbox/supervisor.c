@@ -1,6 +1,7 @@
 #include "sandbox/supervisor.h"
 
 #include "base/allocation_failure.h"
+#include "base/text.h"
 
 #include <glib.h>
 #include <signal.h>
@@ -46,8 +47,8 @@ static int64_t cpu_seconds(pid_t process)
 
 static int64_t resident_mib(pid_t process)
 {
-    g_autofree char *path = g_strdup_printf("/proc/%d/statm", process), *sizes = NULL;
-    const char *second = g_file_get_contents(path, &sizes, NULL, NULL) ? strchr(sizes, ' ') : NULL;
+    g_autofree char *path = g_strdup_printf("/proc/%d/statm", process), *sizes = text_of_file(path);
+    const char *second = strchr(sizes, ' ');
     return second == NULL ? 0 : strtoll(second, NULL, 10) * sysconf(_SC_PAGESIZE) >> 20;
 }
 

@@ -1,13 +1,13 @@
 #include "sandbox/workspace.h"
 
+#include "base/paths.h"
+#include "base/text.h"
 #include "trace/protocol.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <glib-unix.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/statvfs.h>
@@ -64,13 +64,6 @@ bool workspace_confine(Workspace *workspace, const SandboxRequest *request, GErr
     return workspace->sandbox != NULL;
 }
 
-static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status, G_GNUC_UNUSED int type,
-                        G_GNUC_UNUSED struct FTW *walk)
-{
-    remove(path);
-    return 0;
-}
-
 static int reap(Workspace *workspace, GPid process)
 {
     int status = 0;
@@ -87,11 +80,9 @@ static int reap(Workspace *workspace, GPid process)
 
 void workspace_free(Workspace *workspace)
 {
-    enum { OPEN_FOLDERS = 8 };
     while (workspace->children->len > 0)
         reap(workspace, g_array_index(workspace->children, GPid, 0));
-    nftw(workspace->folder, remove_entry, OPEN_FOLDERS,
-         FTW_DEPTH | FTW_PHYS); // links are removed, not followed
+    folder_remove(workspace->folder);
     g_array_unref(workspace->children);
     usage_clear(&workspace->usage);
     g_clear_pointer(&workspace->sandbox, sandbox_free);
@@ -153,12 +144,9 @@ static GPid spawn(Workspace *workspace, Command command, GStrv environment, Chil
 // Nothing of the submission's has run, so the output is the sandbox's own complaint.
 static void note_failure(Workspace *workspace, const char *output_name, const GError *cause, GError **error)
 {
-    g_autofree char *path = workspace_path(workspace, output_name), *output = NULL;
-    g_file_get_contents(path, &output, NULL, NULL);
+    g_autofree char *path = workspace_path(workspace, output_name), *output = text_of_file(path);
     g_free(workspace->failure);
-    workspace->failure = sandbox_explain_failure(workspace->sandbox, cause != NULL    ? cause->message
-                                                                     : output != NULL ? output
-                                                                                      : "");
+    workspace->failure = sandbox_explain_failure(workspace->sandbox, cause != NULL ? cause->message : output);
     g_set_error_literal(error, G_SPAWN_ERROR, G_SPAWN_ERROR_FAILED, workspace->failure);
 }
 

@@ -1,5 +1,6 @@
 #include "sandbox/workspace_usage.h"
 
+#include "base/each.h"
 #include "base/processes.h"
 
 // An interval without computation counts as this fraction of itself. None is free, so that every wait ends.
@@ -21,9 +22,8 @@ void usage_sample(Usage *usage, const GArray *groups, int64_t interval_us)
     ThreadState state = THREAD_ASLEEP;
     int64_t computed_us = 0;
     bool any_is_new = false;
-    for (guint i = 0; i < usage->processes->len; i++) {
-        const ProcessSample *now = &g_array_index(usage->processes, ProcessSample, i),
-                            *before = find_process(earlier, now->id);
+    FOR_EACH (const ProcessSample, now, usage->processes) {
+        const ProcessSample *before = find_process(earlier, now->id);
         usage->threads += now->threads;
         usage->memory_bytes += now->memory_bytes;
         computed_us += MAX(now->cpu_us - (before != NULL ? before->cpu_us : 0), 0);

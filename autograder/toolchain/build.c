@@ -17,7 +17,6 @@ enum { MAX_SOURCE_BYTES = 4 << 20, COMPILE_SECONDS = 300, MAX_MESSAGE_BYTES = 16
 
 #define LOG_FILE "compiler.log"
 #define DEFINES_FILE "defines.h"
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 typedef struct {
     Workspace *workspace;
@@ -141,48 +140,36 @@ static BuildStatus run_tool(Builder *builder, GPtrArray *argv)
     if (process == 0)
         return refuse(builder, THE_MACHINE, "%s. Run `make` to set the tools up again.", error->message);
     int status = workspace_wait(builder->workspace, process, COMPILE_SECONDS);
-    g_autofree char *path = workspace_path(builder->workspace, LOG_FILE), *log = NULL;
-    if (g_file_get_contents(path, &log, NULL, NULL))
-        g_string_append_len(builder->messages, log, (gssize)strnlen(log, MAX_MESSAGE_BYTES));
+    g_autofree char *path = workspace_path(builder->workspace, LOG_FILE), *log = text_of_file(path);
+    g_string_append_len(builder->messages, log, (gssize)strnlen(log, MAX_MESSAGE_BYTES));
     if (status == TIMED_OUT)
         return refuse(builder, THE_SOURCE, "the compiler did not finish within %d seconds", COMPILE_SECONDS);
     return status == 0 ? BUILD_DONE : judge_failure(builder, status);
 }
 
-G_GNUC_PRINTF(2, 3) static void add_argument(GPtrArray *argv, const char *format, ...)
-{
-    g_ptr_array_add(argv, TEXT_FORMAT(format));
-}
-
-static GPtrArray *new_command(const char *const *arguments)
-{
-    GPtrArray *argv = g_ptr_array_new_with_free_func(g_free);
-    for (; *arguments != NULL; arguments++)
-        g_ptr_array_add(argv, g_strdup(*arguments));
-    return argv;
-}
-
 static GPtrArray *compile_command(const BuildRequest *request, guint index, const char *name)
 {
-    g_autofree char *compiler = kit_library_path("compiler", NULL);
-    bool is_timing = request->purpose == BUILD_LAB_TIMING;
-    GPtrArray *argv = new_command(is_timing ? (const char *[]){compiler, "--program", name, "-O2",
-                                                               "-arch=native", "-o", PROGRAM_FILE, NULL}
-                                            : (const char *[]){compiler, "--object", name, NULL});
+    GPtrArray *argv = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(argv, kit_library_path("compiler", NULL));
+    if (request->purpose == BUILD_LAB_TIMING)
+        texts_add_all(argv,
+                      (const char *[]){"--program", name, "-O2", "-arch=native", "-o", PROGRAM_FILE, NULL});
+    else
+        texts_add_all(argv, (const char *[]){"--object", name, NULL});
     if (request->architecture != NULL)
-        add_argument(argv, "-arch=compute_%s", request->architecture);
+        texts_add(argv, "-arch=compute_%s", request->architecture);
     if (request->standard != NULL && !g_str_has_suffix(name, ".c"))
-        add_argument(argv, "-std=%s", request->standard);
+        texts_add(argv, "-std=%s", request->standard);
     if (request->per_thread_stream)
-        add_argument(argv, "--default-stream=per-thread");
+        texts_add(argv, "--default-stream=per-thread");
     if (request->no_fused_multiply_add)
-        add_argument(argv, "-fmad=false");
+        texts_add(argv, "-fmad=false");
     if (request->defines != NULL && request->defines->len > 0)
-        add_argument(argv, "-Xcompiler=-imacros," DEFINES_FILE);
+        texts_add(argv, "-Xcompiler=-imacros," DEFINES_FILE);
     if (request->purpose == BUILD_PROGRAM)
-        add_argument(argv, "-Xcompiler=-iquote,streamlab-beside-%u", index);
+        texts_add(argv, "-Xcompiler=-iquote,streamlab-beside-%u", index);
     for (guint i = 0; i < request->include_folders->len; i++)
-        add_argument(argv, "-Istreamlab-include-%u", i);
+        texts_add(argv, "-Istreamlab-include-%u", i);
     return argv;
 }
 
@@ -212,10 +199,11 @@ static BuildStatus compile(Builder *builder, guint index)
 // Neither the CUDA runtime nor ThreadSanitizer's is linked: the runner supplies both.
 static BuildStatus link_program(Builder *builder)
 {
-    g_autoptr(GPtrArray) argv = new_command(
-        (const char *[]){TOOL_HOST_CXX, "-shared", "-pthread", "-Wl,-Bsymbolic", "-o", PROGRAM_FILE, NULL});
+    g_autoptr(GPtrArray) argv = g_ptr_array_new_with_free_func(g_free);
+    texts_add_all(argv, (const char *[]){TOOL_HOST_CXX, "-shared", "-pthread", "-Wl,-Bsymbolic", "-o",
+                                         PROGRAM_FILE, NULL});
     for (guint i = 0; i < builder->request->files->len; i++)
-        add_argument(argv, SOURCE_STEM "%u.o", i);
+        texts_add(argv, SOURCE_STEM "%u.o", i);
     return run_tool(builder, argv);
 }
 
