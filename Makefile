@@ -81,3 +81,8 @@ run: kit
 ifneq ($(filter-out clean help,$(or $(MAKECMDGOALS),all)),)
 include $(JOBS)
 endif
+
+# A lab's goals leave the building to a second make, so only that one needs to read which file includes which.
+ifneq ($(filter-out clean help $(LAB_NAMES) $(LAB_VERBS),$(or $(MAKECMDGOALS),all)),)
+-include $(wildcard $(OBJ)/*/*/*.d $(OBJ)/*/*/*/*.d)
+endif

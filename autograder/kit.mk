@@ -104,4 +104,3 @@ $(OBJ)/functions.inc: $(TOOLCHAIN)
 	    sort -u | sed -E 's/([A-Za-z0-9_]+).*/RUNTIME_FUNCTION(\1)/' > $@
 
 .SECONDARY:
--include $(wildcard $(OBJ)/*/*/*.d $(OBJ)/*/*/*/*.d)

@@ -69,7 +69,8 @@ static const char FULL_MACHINE[] =
 #define ROOT "put $M/bin/id 0; "
 
 #define assert_has(text, part) ck_assert_msg(strstr(text, part), "no '%s' in:\n%s", part, text)
-#define assert_lacks(text, part) ck_assert_msg(!strstr(text, part), "'%s' in:\n%s", part, text)
+#define assert_lacks(text, part)                                                                             \
+    ck_assert_msg((text)[0] != '\0' && !strstr(text, part), "'%s' in:\n%s", part, text)
 
 static char *machine;
 
@@ -166,7 +167,6 @@ static void make_machine(void)
     g_autofree char *without_real_cuda = replace(script, "/usr/local/cuda", "$M/cuda");
     write_program("kit/scripts/setup", without_real_cuda);
     write_program("kit/scripts/needs/lint", lint_needs);
-    write_program("kit/autograder/tests/tests.mk", "");
     write_program("bin/put", MOCK);
     link_utilities();
     run_ok(FULL_MACHINE);
@@ -387,7 +387,7 @@ END_TEST
 
 START_TEST(an_offline_kit_needs_only_the_compilers)
 {
-    run_ok("rm -r lib bin/pkg-config kit/autograder; put kit/libraries/lib/libdw.so; "
+    run_ok("rm -r lib bin/pkg-config; put kit/libraries/lib/libdw.so; "
            "echo 'echo ld: cannot find -lasan; exit 1' >gcc.hook; " SETUP);
     ck_assert_str_eq(last.output, "");
     assert_has(last.toolchain, "\nGLIB_LIBS := -Llibraries/lib ");
