@@ -5,6 +5,7 @@
 // for has settled. Only a callback that is still running holds that up.
 #pragma once
 
+#include "base/each.h"
 #include "trace/record.h"
 
 #include <glib.h>

@@ -12,11 +12,9 @@ static GArray *chain_for(History *history, const Graph *graph, Clocks *promised,
 {
     if (history->chains == NULL)
         history->chains = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    for (guint i = 0; i < history->chains->len; i++) {
-        GArray *chain = history->chains->pdata[i];
+    FOR_EACH_POINTER (GArray, chain, history->chains)
         if (is_earlier(chain, chain->len - 1, graph, promised, call))
             return chain;
-    }
     g_ptr_array_add(history->chains, g_array_new(FALSE, FALSE, sizeof(Entry)));
     return history->chains->pdata[history->chains->len - 1];
 }

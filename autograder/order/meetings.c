@@ -49,26 +49,23 @@ static Object *find_object(Meetings *meetings, uint64_t key)
 static GArray *news_to(Meetings *meetings, const GArray *releases, NodeId node)
 {
     GArray *news = g_array_new(FALSE, FALSE, sizeof(NodeId));
-    for (guint i = 0; i < releases->len; i++)
-        if (!clocks_before(meetings->promised, g_array_index(releases, NodeId, i), node))
-            g_array_append_val(news, g_array_index(releases, NodeId, i));
+    FOR_EACH (const NodeId, release, releases)
+        if (!clocks_before(meetings->promised, *release, node))
+            g_array_append_val(news, *release);
     return news;
 }
 
 static void follow(Meetings *meetings, const GArray *nodes, NodeId node, SiteId site)
 {
-    for (guint i = 0; i < nodes->len; i++)
-        graph_add_edge(meetings->graph,
-                       (Edge){g_array_index(nodes, NodeId, i), node, site, .rule = RULE_THREADS});
+    FOR_EACH (const NodeId, from, nodes)
+        graph_add_edge(meetings->graph, (Edge){*from, node, site, .rule = RULE_THREADS});
 }
 
 static GArray *chain_ending_before(Meetings *meetings, GPtrArray *chains, NodeId node)
 {
-    for (guint i = 0; i < chains->len; i++) {
-        GArray *chain = chains->pdata[i];
+    FOR_EACH_POINTER (GArray, chain, chains)
         if (clocks_before(meetings->promised, g_array_index(chain, NodeId, chain->len - 1), node))
             return chain;
-    }
     g_ptr_array_add(chains, g_array_new(FALSE, FALSE, sizeof(NodeId)));
     return chains->pdata[chains->len - 1];
 }

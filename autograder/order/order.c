@@ -81,12 +81,12 @@ static ThreadState *thread_state(const Order *order, ThreadId thread)
 void order_free(Order *order)
 {
     OrderState *state = order->state;
-    for (StreamId stream = 0; stream < state->streams->len; stream++)
-        history_clear(&stream_state(order, stream)->items);
-    for (EventId event = 0; event < state->events->len; event++)
-        history_clear(event_records(order, event));
-    for (ThreadId thread = 0; thread < state->threads->len; thread++)
-        g_clear_pointer(&thread_state(order, thread)->sweeps, g_hash_table_unref);
+    FOR_EACH (StreamState, stream, state->streams)
+        history_clear(&stream->items);
+    FOR_EACH (History, records, state->events)
+        history_clear(records);
+    FOR_EACH (ThreadState, thread, state->threads)
+        g_clear_pointer(&thread->sweeps, g_hash_table_unref);
     for (int device = 0; device < MAX_DEVICES; device++) {
         g_array_unref(state->devices[device].streams);
         history_clear(&state->devices[device].barriers);
@@ -256,10 +256,9 @@ static Gather gather_begin(Order *order, NodeId call)
 
 static void close_with_edges(Order *order, NodeId node, GArray *edges)
 {
-    for (guint i = 0; i < edges->len; i++) {
-        Edge edge = g_array_index(edges, Edge, i);
-        edge.to = node;
-        graph_add_edge(order->graph, edge);
+    FOR_EACH (Edge, edge, edges) {
+        edge->to = node;
+        graph_add_edge(order->graph, *edge);
     }
     g_array_unref(edges);
     graph_close(order->graph, node);
@@ -339,10 +338,9 @@ static GArray *gather_wait(Order *order, const Record *wait, bool is_question)
         gather_history(&gather, &order->state->devices[id].barriers, RULE_HOST_WAIT, wait->site);
         break;
     }
-    for (guint i = 0; wait->wait.kind == WAIT_LIKELY && i < gather.edges->len; i++) {
-        Edge *edge = &g_array_index(gather.edges, Edge, i);
-        edge->strength = MAX(edge->strength, STRENGTH_LIKELY);
-    }
+    if (wait->wait.kind == WAIT_LIKELY)
+        FOR_EACH (Edge, edge, gather.edges)
+            edge->strength = MAX(edge->strength, STRENGTH_LIKELY);
     return gather.edges;
 }
 

@@ -105,14 +105,13 @@ static void add_arrows(Drawing *drawing, guint item, const GArray *sources)
     FOR_EACH (const Source, source, sources)
         if (row_of(drawing, source->item) == row_of(drawing, item))
             previous = source->item;
-    for (guint i = 0; i < sources->len; i++) {
-        Source source = g_array_index(sources, Source, i);
-        if (previous != NO_ITEM && source.item != previous && precedes(drawing, source.item, previous))
+    FOR_EACH (const Source, source, sources) {
+        if (previous != NO_ITEM && source->item != previous && precedes(drawing, source->item, previous))
             continue;
-        ArrowKind kind = source.item == previous ? ARROW_IN_ROW
-                         : source.is_promised    ? ARROW_PROMISED
-                                                 : ARROW_LIKELY;
-        TimelineArrow arrow = {kind, source.item, item, drawing_keep(drawing, explain(drawing, source))};
+        ArrowKind kind = source->item == previous ? ARROW_IN_ROW
+                         : source->is_promised    ? ARROW_PROMISED
+                                                  : ARROW_LIKELY;
+        TimelineArrow arrow = {kind, source->item, item, drawing_keep(drawing, explain(drawing, *source))};
         g_array_append_val(drawing->timeline->arrows, arrow);
     }
 }

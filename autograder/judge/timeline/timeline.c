@@ -222,9 +222,9 @@ static void assign_rows(Drawing *drawing)
     g_array_sort_with_data(order, compare_items, drawing);                     // stable
     g_autoptr(GArray) free_at_ns = g_array_new(FALSE, TRUE, sizeof(uint64_t)); // by lane
     Owner last = {0};
-    for (guint i = 0; i < order->len; i++) {
-        TimelineItem *item = timeline_item(timeline, g_array_index(order, guint, i));
-        Owner owner = owner_of(drawing, g_array_index(order, guint, i));
+    FOR_EACH (const guint, index, order) {
+        TimelineItem *item = timeline_item(timeline, *index);
+        Owner owner = owner_of(drawing, *index);
         if (owner.device != last.device || owner.id != last.id)
             g_array_set_size(free_at_ns, 0);
         last = owner;
@@ -250,9 +250,9 @@ static void choose_nodes(Drawing *drawing, const Scenario *scenario)
         drawing->end = order_op(order, TIMELINE_MAX_OPS + 1)->call;
         g_ptr_array_add(drawing->timeline->notes, "Only the first 50,000 operations are drawn.");
     }
-    for (guint i = 0; i < order->graph->settled->len; i++)
-        if (drawing_holds(drawing, graph_settled(order->graph, i)))
-            g_array_append_vals(drawing->nodes, &(NodeId){graph_settled(order->graph, i)}, 1);
+    FOR_EACH (const NodeId, node, order->graph->settled)
+        if (drawing_holds(drawing, *node))
+            g_array_append_val(drawing->nodes, *node);
 }
 
 static Timeline *empty_timeline(const Trace *trace, const Scenario *scenario)

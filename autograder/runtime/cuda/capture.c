@@ -32,11 +32,9 @@ static Capture *capture_on_device(int device, bool blocking_only)
 {
     for (GList *link = captures; link != NULL; link = link->next) {
         Capture *capture = link->data;
-        for (guint i = 0; i < capture->streams->len; i++) {
-            const Stream *stream = capture->streams->pdata[i];
+        FOR_EACH_POINTER (const Stream, stream, capture->streams)
             if (stream->device == device && !(blocking_only && stream->type == STREAM_NON_BLOCKING))
                 return capture;
-        }
     }
     return NULL;
 }
@@ -91,9 +89,9 @@ cudaError_t capture_refuse_unsafe_call(void)
 
 static void add_tails(CapturePoint *point, const GPtrArray *tails)
 {
-    for (guint i = 0; i < tails->len; i++)
-        if (!g_ptr_array_find(point->tails, tails->pdata[i], NULL))
-            g_ptr_array_add(point->tails, tails->pdata[i]);
+    FOR_EACH_POINTER (WorkNode, tail, tails)
+        if (!g_ptr_array_find(point->tails, tail, NULL))
+            g_ptr_array_add(point->tails, tail);
 }
 
 static void enter_capture(CapturePoint *point, Capture *capture)
@@ -165,14 +163,14 @@ cudaError_t cudaStreamBeginCapture(cudaStream_t handle, enum cudaStreamCaptureMo
 static bool is_joined(const Capture *capture, const GPtrArray *tails)
 {
     g_autoptr(GHashTable) joined = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < tails->len; i++)
-        g_hash_table_add(joined, tails->pdata[i]);
+    FOR_EACH_POINTER (WorkNode, tail, tails)
+        g_hash_table_add(joined, tail);
     for (guint i = capture->graph->nodes->len; i-- > 0;) {
         const WorkNode *node = capture->graph->nodes->pdata[i];
         if (!g_hash_table_contains(joined, node))
             return false;
-        for (guint j = 0; j < node->after->len; j++)
-            g_hash_table_add(joined, node->after->pdata[j]);
+        FOR_EACH_POINTER (WorkNode, before, node->after)
+            g_hash_table_add(joined, before);
     }
     return true;
 }
@@ -194,8 +192,8 @@ cudaError_t cudaStreamEndCapture(cudaStream_t handle, cudaGraph_t *graph)
     if (error == cudaSuccess && !is_joined(capture, stream->captured.tails))
         error = spoil(capture, cudaErrorStreamCaptureUnjoined,
                       "work forked to another stream was not joined back");
-    for (guint i = 0; i < capture->streams->len; i++)
-        ((Stream *)capture->streams->pdata[i])->captured.capture = NULL;
+    FOR_EACH_POINTER (Stream, member, capture->streams)
+        member->captured.capture = NULL;
     capture->ended = true;
     captures = g_list_remove(captures, capture);
     handle_excuse_missing_graphs(error != cudaSuccess);

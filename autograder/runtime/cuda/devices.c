@@ -167,12 +167,12 @@ static void destroy_handles_of(int device)
 {
     g_autoptr(GPtrArray) streams = handles_of(HANDLE_STREAM);
     g_autoptr(GPtrArray) events = handles_of(HANDLE_EVENT);
-    for (guint i = 0; i < streams->len; i++)
-        if (((Stream *)streams->pdata[i])->device == device)
-            stream_destroy(streams->pdata[i]);
-    for (guint i = 0; i < events->len; i++)
-        if (((Event *)events->pdata[i])->device == device)
-            handle_remove(events->pdata[i]);
+    FOR_EACH_POINTER (Stream, stream, streams)
+        if (stream->device == device)
+            stream_destroy(stream);
+    FOR_EACH_POINTER (Event, event, events)
+        if (event->device == device)
+            handle_remove(event);
 }
 
 // It frees the device's memory as cudaFree would, and so waits as little on paper.
@@ -182,8 +182,7 @@ cudaError_t cudaDeviceReset(void)
     TRY(api_wait(WAIT_FOR_DEVICE, api.device, WAIT_LIKELY));
     destroy_handles_of(api.device);
     g_autoptr(GPtrArray) live = memory_live_allocations();
-    for (guint i = 0; i < live->len; i++) {
-        Allocation *allocation = live->pdata[i];
+    FOR_EACH_POINTER (Allocation, allocation, live) {
         if (allocation->device == api.device && allocation->kind == MEMORY_REGISTERED)
             memory_unregister(allocation);
         else if (allocation->device == api.device && allocation->kind != MEMORY_STREAM_ORDERED)

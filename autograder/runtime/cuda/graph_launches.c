@@ -105,12 +105,10 @@ static GArray *submit_nodes(const WorkGraph *graph, Placement placement, OpId st
     for (guint i = 0; sorted != NULL && i < sorted->len; i++) {
         WorkNode *node = sorted->pdata[i];
         g_autoptr(GArray) after = g_array_new(FALSE, FALSE, sizeof(OpId));
-        for (guint j = 0; j < MAX(node->after->len, 1); j++) {
-            OpId before = node->after->len == 0
-                              ? start
-                              : GPOINTER_TO_UINT(g_hash_table_lookup(ops, node->after->pdata[j]));
-            g_array_append_val(after, before);
-        }
+        FOR_EACH_POINTER (const WorkNode, before, node->after)
+            g_array_append_val(after, (OpId){GPOINTER_TO_UINT(g_hash_table_lookup(ops, before))});
+        if (after->len == 0)
+            g_array_append_val(after, start);
         Work marker = {OP_MARKER, .site = node->work.site, .name = node->work.name,
                        .device = node->work.device};
         placement.after = after;
@@ -132,13 +130,11 @@ static GArray *submit_nodes(const WorkGraph *graph, Placement placement, OpId st
 
 static cudaError_t check_allocations(const GraphExec *exec)
 {
-    for (guint i = 0; i < exec->graph->nodes->len; i++) {
-        const Work *work = &((WorkNode *)exec->graph->nodes->pdata[i])->work;
-        REQUIRE(work->kind != OP_ALLOCATE || work->allocation->freed ||
+    FOR_EACH_POINTER (const WorkNode, node, exec->graph->nodes)
+        REQUIRE(node->work.kind != OP_ALLOCATE || node->work.allocation->freed ||
                     (exec->flags & cudaGraphInstantiateFlagAutoFreeOnLaunch),
                 cudaErrorInvalidValue,
                 "memory that the graph allocated at its last launch has not been freed");
-    }
     return cudaSuccess;
 }
 

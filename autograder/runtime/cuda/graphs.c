@@ -54,29 +54,24 @@ WorkGraph *workgraph_clone(const WorkGraph *graph)
 {
     WorkGraph *clone = workgraph_new();
     g_autoptr(GHashTable) twins = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < graph->nodes->len; i++) {
-        const WorkNode *node = graph->nodes->pdata[i];
+    FOR_EACH_POINTER (const WorkNode, node, graph->nodes) {
         WorkNode *twin = workgraph_add(clone, &node->work, NULL, 0);
         twin->type = node->type;
         twin->original = node;
         twin->child = node->child == NULL ? NULL : workgraph_clone(node->child);
         g_hash_table_insert(twins, (gpointer)node, twin);
     }
-    for (guint i = 0; i < clone->nodes->len; i++) {
-        WorkNode *twin = clone->nodes->pdata[i];
-        for (guint j = 0; j < twin->original->after->len; j++)
-            g_ptr_array_add(twin->after, g_hash_table_lookup(twins, twin->original->after->pdata[j]));
-    }
+    FOR_EACH_POINTER (WorkNode, twin, clone->nodes)
+        FOR_EACH_POINTER (const WorkNode, before, twin->original->after)
+            g_ptr_array_add(twin->after, g_hash_table_lookup(twins, before));
     return clone;
 }
 
 WorkNode *workgraph_find_clone(const WorkGraph *clone, const void *original)
 {
-    for (guint i = 0; i < clone->nodes->len; i++) {
-        WorkNode *node = clone->nodes->pdata[i];
+    FOR_EACH_POINTER (WorkNode, node, clone->nodes)
         if (node->original == original)
             return node;
-    }
     return NULL;
 }
 
@@ -90,16 +85,16 @@ static void destroy_node(WorkNode *node)
 
 void workgraph_destroy(WorkGraph *graph)
 {
-    for (guint i = 0; i < graph->nodes->len; i++)
-        destroy_node(graph->nodes->pdata[i]);
+    FOR_EACH_POINTER (WorkNode, node, graph->nodes)
+        destroy_node(node);
     g_clear_pointer(&graph->nodes, g_ptr_array_unref);
     handle_remove(graph);
 }
 
 static bool all_placed(const GPtrArray *nodes, GHashTable *placed)
 {
-    for (guint i = 0; i < nodes->len; i++)
-        if (!g_hash_table_contains(placed, nodes->pdata[i]))
+    FOR_EACH_POINTER (const WorkNode, node, nodes)
+        if (!g_hash_table_contains(placed, node))
             return false;
     return true;
 }
@@ -111,11 +106,9 @@ GPtrArray *workgraph_sorted(const WorkGraph *graph)
     g_autoptr(GHashTable) placed = g_hash_table_new(NULL, NULL);
     while (sorted->len < graph->nodes->len) {
         guint before = sorted->len;
-        for (guint i = 0; i < graph->nodes->len; i++) {
-            WorkNode *node = graph->nodes->pdata[i];
+        FOR_EACH_POINTER (WorkNode, node, graph->nodes)
             if (all_placed(node->after, placed) && g_hash_table_add(placed, node))
                 g_ptr_array_add(sorted, node);
-        }
         if (sorted->len == before)
             return NULL;
     }
@@ -142,11 +135,9 @@ cudaError_t cudaGraphClone(cudaGraph_t *clone, cudaGraph_t handle)
     API_CALL;
     TRY(handle_check(handle, HANDLE_GRAPH));
     const WorkGraph *graph = (WorkGraph *)handle;
-    for (guint i = 0; i < graph->nodes->len; i++) {
-        OpKind kind = ((WorkNode *)graph->nodes->pdata[i])->work.kind;
-        REQUIRE(kind != OP_ALLOCATE && kind != OP_FREE, cudaErrorNotSupported,
+    FOR_EACH_POINTER (const WorkNode, node, graph->nodes)
+        REQUIRE(node->work.kind != OP_ALLOCATE && node->work.kind != OP_FREE, cudaErrorNotSupported,
                 "a graph that allocates or frees cannot be cloned");
-    }
     RETURN_VALUE(clone, (cudaGraph_t)workgraph_clone(graph));
 }
 
@@ -171,10 +162,9 @@ cudaError_t cudaGraphDestroyNode(cudaGraphNode_t handle)
     API_CALL;
     TRY(handle_check(handle, HANDLE_GRAPH_NODE));
     WorkNode *node = (WorkNode *)handle;
-    GPtrArray *nodes = node->graph->nodes;
-    g_ptr_array_remove(nodes, node);
-    for (guint i = 0; i < nodes->len; i++)
-        g_ptr_array_remove(((WorkNode *)nodes->pdata[i])->after, node);
+    g_ptr_array_remove(node->graph->nodes, node);
+    FOR_EACH_POINTER (WorkNode, other, node->graph->nodes)
+        g_ptr_array_remove(other->after, node);
     destroy_node(node);
     return cudaSuccess;
 }
@@ -199,11 +189,10 @@ cudaError_t cudaGraphGetRootNodes(cudaGraph_t graph, cudaGraphNode_t *nodes, siz
 {
     API_CALL;
     TRY(handle_check(graph, HANDLE_GRAPH));
-    const GPtrArray *all = ((WorkGraph *)graph)->nodes;
     g_autoptr(GPtrArray) roots = g_ptr_array_new();
-    for (guint i = 0; i < all->len; i++)
-        if (((WorkNode *)all->pdata[i])->after->len == 0)
-            g_ptr_array_add(roots, all->pdata[i]);
+    FOR_EACH_POINTER (WorkNode, node, ((WorkGraph *)graph)->nodes)
+        if (node->after->len == 0)
+            g_ptr_array_add(roots, node);
     return return_nodes(roots, nodes, count);
 }
 
@@ -220,13 +209,11 @@ cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t *from, cudaGrap
     TRY(handle_check(graph, HANDLE_GRAPH));
     REQUIRE_POINTER(count);
     refuse_edge_data(HAS_EDGE_DATA);
-    const GPtrArray *all = ((WorkGraph *)graph)->nodes;
     g_autoptr(GPtrArray) sources = g_ptr_array_new();
     g_autoptr(GPtrArray) targets = g_ptr_array_new();
-    for (guint i = 0; i < all->len; i++) {
-        WorkNode *node = all->pdata[i];
-        for (guint j = 0; j < node->after->len; j++) {
-            g_ptr_array_add(sources, node->after->pdata[j]);
+    FOR_EACH_POINTER (WorkNode, node, ((WorkGraph *)graph)->nodes) {
+        FOR_EACH_POINTER (WorkNode, before, node->after) {
+            g_ptr_array_add(sources, before);
             g_ptr_array_add(targets, node);
         }
     }

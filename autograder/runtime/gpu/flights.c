@@ -130,8 +130,8 @@ CUstream flights_begin(const Task *task)
     CUstream stream = stream_for(task->stream, task->priority);
     if (runtime.measuring && task->work.kind != OP_CALLBACK)
         gate_hold(stream);
-    for (guint i = 0; i < task->after->len; i++) {
-        const Flight *before = flight_of(g_array_index(task->after, OpId, i));
+    FOR_EACH (const OpId, op, task->after) {
+        const Flight *before = flight_of(*op);
         if (before->end != NULL && before->stream != stream)
             flights_check(driver.cuStreamWaitEvent(stream, before->end, 0));
     }

@@ -1,5 +1,6 @@
 #include "runtime/host/accesses.h"
 
+#include "base/each.h"
 #include "runtime/host/heap.h"
 #include "runtime/host/sites.h"
 #include "trace/writer.h"
@@ -67,13 +68,11 @@ static void batch_access(HostThread *thread, SiteId site, const RangeSet *bytes,
 void accesses_flush(HostThread *thread)
 {
     INSIDE_KIT;
-    for (guint i = 0; i < thread->used_runs->len; i++) {
-        AccessRun *run = thread->used_runs->pdata[i];
+    FOR_EACH_POINTER (AccessRun, run, thread->used_runs) {
         add_to_tally(thread, run->tally, run->range);
         run->key = 0;
     }
-    for (guint i = 0; i < thread->tallies->len; i++) {
-        Tally *tally = thread->tallies->pdata[i];
+    FOR_EACH_POINTER (Tally, tally, thread->tallies) {
         RangeSet bytes = byte_map_take_ranges(&tally->bytes);
         batch_access(thread, tally->site, &bytes, tally->mode);
         ranges_clear(&bytes);

@@ -1,5 +1,6 @@
 #include "runtime/host/heap.h"
 
+#include "base/each.h"
 #include "base/pages.h"
 #include "base/range_map.h"
 #include "runtime/host/accesses.h"
@@ -93,8 +94,8 @@ void heap_quarantine(HostThread *thread)
     if (thread->freed_blocks->len == 0)
         return;
     g_mutex_lock(&lock);
-    for (guint i = 0; i < thread->freed_blocks->len; i++)
-        g_queue_push_tail(&quarantine, thread->freed_blocks->pdata[i]);
+    FOR_EACH_POINTER (HeapBlock, block, thread->freed_blocks)
+        g_queue_push_tail(&quarantine, block);
     quarantined_bytes += thread->freed_bytes;
     g_autoptr(GPtrArray) oldest = take_oldest();
     g_mutex_unlock(&lock);
@@ -102,15 +103,13 @@ void heap_quarantine(HostThread *thread)
     thread->freed_bytes = 0;
 
     RangeSet recycled = {0};
-    for (guint i = 0; i < oldest->len; i++) {
-        const HeapBlock *block = oldest->pdata[i];
+    FOR_EACH_POINTER (const HeapBlock, block, oldest)
         ranges_add(&recycled, block->range.start, block->range.end);
-    }
     ranges_normalize(&recycled);
     accesses_write_now(thread, 0, &recycled, ACCESS_RECYCLE);
     ranges_clear(&recycled);
-    for (guint i = 0; i < oldest->len; i++)
-        free((void *)((const HeapBlock *)oldest->pdata[i])->range.start);
+    FOR_EACH_POINTER (const HeapBlock, block, oldest)
+        free((void *)block->range.start);
 }
 
 bool heap_claim(uint64_t address, HeapBlock *before)

@@ -89,8 +89,8 @@ static bool is_target(const Work *work)
 
 static bool follows_held(const Task *task)
 {
-    for (guint i = 0; i < task->after->len; i++)
-        if (g_hash_table_contains(held_ops, GUINT_TO_POINTER(g_array_index(task->after, OpId, i))))
+    FOR_EACH (const OpId, op, task->after)
+        if (g_hash_table_contains(held_ops, GUINT_TO_POINTER(*op)))
             return true;
     return false;
 }
@@ -126,8 +126,8 @@ bool holds_any(void)
 
 static void add_all(GHashTable *set, const GArray *ops)
 {
-    for (guint i = 0; i < ops->len; i++)
-        g_hash_table_add(set, GUINT_TO_POINTER(g_array_index(ops, OpId, i)));
+    FOR_EACH (const OpId, op, ops)
+        g_hash_table_add(set, GUINT_TO_POINTER(*op));
 }
 
 // The operations, and the held ones that they follow.

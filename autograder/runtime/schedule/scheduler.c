@@ -47,8 +47,8 @@ static GArray *ops_before(NodeId node)
 
 static void finish_ops(const GArray *ops)
 {
-    for (guint i = 0; i < ops->len; i++)
-        runtime.backend->finish(g_array_index(ops, OpId, i));
+    FOR_EACH (const OpId, op, ops)
+        runtime.backend->finish(*op);
 }
 
 static void run_callback(Task *task);
@@ -71,8 +71,8 @@ static void release_held(const GArray *needed)
     g_autoptr(GPtrArray) tasks = holds_release(needed);
     if (tasks->len > 0)
         runtime.backend->drain();
-    for (guint i = 0; i < tasks->len; i++)
-        dispatch(tasks->pdata[i]);
+    FOR_EACH_POINTER (Task, task, tasks)
+        dispatch(task);
 }
 
 // The host may be waiting for held work in a way that we cannot see.
@@ -224,8 +224,7 @@ static Progress progress_of(const Record *wait)
 {
     g_autoptr(GArray) edges = order_wait_edges(runtime.order, wait);
     Progress progress = WORK_DONE;
-    for (guint i = 0; i < edges->len; i++) {
-        const Edge *edge = &g_array_index(edges, Edge, i);
+    FOR_EACH (const Edge, edge, edges) {
         if (!graph_node(runtime.order->graph, edge->from)->settled)
             return WORK_HELD_BACK;
         if (!clocks_before(runtime.order->promised, edge->from,
