@@ -132,8 +132,8 @@ cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start_handle, 
                                   start->device, stop->device);
     bool ready = is_complete(stop) && is_complete(start);
     if (ready) {
-        uint64_t from = runtime.backend->finish(bound_record(start)),
-                 to = runtime.backend->finish(bound_record(stop));
+        uint64_t from = UNCOUNTED(runtime.backend->finish(bound_record(start))),
+                 to = UNCOUNTED(runtime.backend->finish(bound_record(stop)));
         *milliseconds = (float)((double)(int64_t)(to - from) / 1e6);
     }
     runtime_record((Record){RECORD_ELAPSED, .site = api.site, .name = trace_string(api.call),

@@ -48,7 +48,7 @@ static GArray *ops_before(NodeId node)
 static void finish_ops(const GArray *ops)
 {
     FOR_EACH (const OpId, op, ops)
-        runtime.backend->finish(*op);
+        UNCOUNTED(runtime.backend->finish(*op));
 }
 
 static void run_callback(Task *task);
@@ -58,7 +58,7 @@ static void dispatch(Task *task)
     if (task->work.kind == OP_CALLBACK) {
         callbacks_add(task, run_callback);
     } else {
-        runtime.backend->start(task);
+        UNCOUNTED(runtime.backend->start(task));
         free_task(task);
     }
 }
@@ -70,7 +70,7 @@ static void release_held(const GArray *needed)
         return;
     g_autoptr(GPtrArray) tasks = holds_release(needed);
     if (tasks->len > 0)
-        runtime.backend->drain();
+        UNCOUNTED(runtime.backend->drain());
     FOR_EACH_POINTER (Task, task, tasks)
         dispatch(task);
 }
@@ -137,7 +137,7 @@ static void run_callback(Task *task)
     runtime_unlock();
     call_program(&task->work);
     runtime_lock();
-    runtime.backend->start(task); // the back end only notes the time
+    UNCOUNTED(runtime.backend->start(task)); // the back end only notes the time
     runtime_record((Record){.kind = RECORD_THREAD_END}, NULL);
     free_task(task);
     start_settled_tasks();
@@ -271,7 +271,7 @@ void scheduler_finish_all(void)
         if (!runtime_wait(deadline))
             stop_program(STOP_FAULT, callbacks_running()->work.site,
                          "it ended while this callback was still running, and the callback did not return");
-    runtime.backend->drain();
+    UNCOUNTED(runtime.backend->drain());
 }
 
 void scheduler_fail_device(cudaError_t error)

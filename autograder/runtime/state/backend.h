@@ -1,5 +1,5 @@
 // A back end carries out work: on a GPU, or in the simulator. The runtime has already validated the work and
-// put it in order, and calls these functions one at a time.
+// put it in order, and calls these functions one at a time. Those that do work are called in UNCOUNTED().
 #pragma once
 
 #include "runtime/state/work.h"
@@ -36,6 +36,3 @@ typedef struct {
     bool (*attribute)(enum cudaDeviceAttr attribute, int *value);
     void (*set_limit)(int device, enum cudaLimit limit, size_t value);
 } Backend;
-
-// The same back end, whose time does not count against the program's limits.
-const Backend *backend_uncounted(const Backend *backend);

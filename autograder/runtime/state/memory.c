@@ -80,7 +80,7 @@ static void release(Allocation *allocation)
     g_mutex_lock(&map_lock);
     g_tree_remove(map, allocation);
     g_mutex_unlock(&map_lock);
-    runtime.backend->release(allocation);
+    UNCOUNTED(runtime.backend->release(allocation));
 }
 
 // Gives back the oldest freed allocations, until at most a `share` of the quarantine is in use.
@@ -88,7 +88,7 @@ static void shrink_quarantine(double share, guint keep)
 {
     if (runtime.has_queued_callbacks)
         return;
-    runtime.backend->drain();
+    UNCOUNTED(runtime.backend->drain());
     while (quarantine.length > keep &&
            (quarantined_bytes > share * QUARANTINE_BYTES || quarantine.length > share * QUARANTINE_COUNT)) {
         Allocation *oldest = g_queue_pop_head(&quarantine);
@@ -118,9 +118,9 @@ Allocation *memory_allocate(Allocation shape, size_t size, SiteId site, const ch
         return NULL;
     if (quarantined_bytes > QUARANTINE_BYTES || quarantine.length > QUARANTINE_COUNT)
         shrink_quarantine(0.5, 1);
-    if (!runtime.backend->allocate(&shape, size)) {
+    if (!UNCOUNTED(runtime.backend->allocate(&shape, size))) {
         shrink_quarantine(0, 0);
-        if (!runtime.backend->allocate(&shape, size))
+        if (!UNCOUNTED(runtime.backend->allocate(&shape, size)))
             stop_program(runtime.backend->is_gpu ? STOP_GPU_FAILED : STOP_LIMIT, site,
                          "there is no room for %zu more bytes", size);
     }
@@ -144,7 +144,7 @@ void memory_free(Allocation *allocation)
 
 void memory_unregister(Allocation *allocation)
 {
-    runtime.backend->drain();
+    UNCOUNTED(runtime.backend->drain());
     unmap(allocation);
     release(allocation);
 }

@@ -156,10 +156,8 @@ static void assemble_module(Module *module)
     if (runtime.backend->is_gpu && needed > present)
         stop_program(STOP_GPU_FAILED, 0, "the program is built for sm_%d and the card is sm_%d", needed,
                      present);
-    runtime.backend_busy++;
-    module->cubin = assemble(module->text, MAX(needed, present), runtime.policy->has_fixed_device,
-                             &module->assembler_report);
-    runtime.backend_busy--;
+    module->cubin = UNCOUNTED(assemble(module->text, MAX(needed, present), runtime.policy->has_fixed_device,
+                                       &module->assembler_report));
     if (module->cubin == NULL && strstr(module->assembler_report, "Unresolved extern") != NULL)
         stop_program(STOP_LIMIT, 0, "the kit does not link device code across files (-rdc): %s",
                      first_error(module->assembler_report));
@@ -206,7 +204,7 @@ static uint64_t place_variable(Module *module, const PtxVariable *variable, int 
     Allocation *allocation = g_new(Allocation, 1);
     *allocation = (Allocation){
         .kind = variable->managed ? MEMORY_MANAGED : MEMORY_SYMBOL, .device = device, .is_symbol = true};
-    if (!runtime.backend->place_variable(module, variable, allocation))
+    if (!UNCOUNTED(runtime.backend->place_variable(module, variable, allocation)))
         stop_program(runtime.backend->is_gpu ? STOP_GPU_FAILED : STOP_LIMIT, 0,
                      "the kit cannot place the device variable %s", variable->name);
     g_autofree char *name = modules_plain_name(variable->name);
@@ -232,7 +230,7 @@ static void load_module(Module *module, int device)
         stop_program(STOP_LIMIT, 0, "the kit supports __managed__ variables on device 0 only");
     if (runtime.backend->is_gpu)
         assemble_module(module);
-    runtime.backend->load(module, device);
+    UNCOUNTED(runtime.backend->load(module, device));
     uint64_t *addresses = module->variable_addresses[device] = g_new0(uint64_t, count + 1);
     for (size_t i = 0; i < count; i++)
         addresses[i] = place_variable(module, &list[i], device);

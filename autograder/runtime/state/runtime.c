@@ -14,7 +14,7 @@ static atomic_bool concurrent;
 
 void runtime_init(const Backend *backend, int device_count, const Policy *policy)
 {
-    runtime.backend = backend_uncounted(backend);
+    runtime.backend = backend;
     runtime.device_count = device_count;
     runtime.policy = policy;
     runtime.order = order_new();

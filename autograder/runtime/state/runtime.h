@@ -21,6 +21,19 @@ typedef struct {
 
 extern Runtime runtime;
 
+static inline void runtime_end_busy(G_GNUC_UNUSED const int *scope)
+{
+    runtime.backend_busy--;
+}
+
+// Time in a back end is the kit's or the driver's, and never the program's. This makes a call that is marked
+// as such, and the watchdog does not count it.
+#define UNCOUNTED(call)                                                                                      \
+    ({                                                                                                       \
+        __attribute__((cleanup(runtime_end_busy), unused)) int busy_ = runtime.backend_busy++;               \
+        call;                                                                                                \
+    })
+
 void runtime_init(const Backend *backend, int device_count, const Policy *policy);
 
 // One lock guards the runtime. runtime_wait() gives it up until runtime_wake() or the deadline (0 for none).
