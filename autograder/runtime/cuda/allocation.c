@@ -64,7 +64,7 @@ cudaError_t cudaMallocManaged(void **pointer, size_t size, unsigned flags)
     return allocate(pointer, size, MEMORY_MANAGED, flags);
 }
 
-static cudaError_t find_start(const void *pointer, Allocation **found)
+static cudaError_t find_freeable(const void *pointer, Allocation **found)
 {
     const Allocation *allocation = *found = memory_find((uintptr_t)pointer);
     REQUIRE(allocation != NULL && !allocation->is_symbol, cudaErrorInvalidValue,
@@ -72,16 +72,16 @@ static cudaError_t find_start(const void *pointer, Allocation **found)
     REQUIRE(allocation->range.start == (uintptr_t)pointer, cudaErrorInvalidValue,
             "the pointer is inside an allocation, not at its start");
     REQUIRE(!allocation->freed, cudaErrorInvalidValue, "the memory has been freed already");
+    REQUIRE(allocation->kind != MEMORY_REGISTERED, cudaErrorInvalidValue,
+            "registered memory is released with cudaHostUnregister");
     return cudaSuccess;
 }
 
 cudaError_t allocation_find_to_free(const void *pointer, Allocation **allocation)
 {
-    TRY(find_start(pointer, allocation));
+    TRY(find_freeable(pointer, allocation));
     REQUIRE((*allocation)->kind != MEMORY_PINNED, cudaErrorInvalidValue,
             "pinned memory is freed with cudaFreeHost");
-    REQUIRE((*allocation)->kind != MEMORY_REGISTERED, cudaErrorInvalidValue,
-            "registered memory is released with cudaHostUnregister");
     return cudaSuccess;
 }
 
@@ -130,9 +130,7 @@ cudaError_t cudaFreeHost(void *pointer)
     if (pointer == NULL)
         return cudaSuccess;
     Allocation *allocation;
-    TRY(find_start(pointer, &allocation));
-    REQUIRE(allocation->kind != MEMORY_REGISTERED, cudaErrorInvalidValue,
-            "registered memory is released with cudaHostUnregister");
+    TRY(find_freeable(pointer, &allocation));
     REQUIRE(allocation->kind == MEMORY_PINNED, cudaErrorInvalidValue,
             "the memory did not come from cudaMallocHost or cudaHostAlloc");
     TRY(wait_as_drivers_do(allocation));
@@ -150,9 +148,8 @@ cudaError_t cudaHostRegister(void *pointer, size_t size, unsigned flags)
             known->kind == MEMORY_REGISTERED ? cudaErrorHostMemoryAlreadyRegistered : cudaErrorInvalidValue,
             "CUDA knows this memory already");
     Allocation *allocation;
-    TRY(allocation_create((Allocation){range, MEMORY_REGISTERED, .device = api.device, .flags = flags}, size,
-                          &allocation));
-    return cudaSuccess;
+    return allocation_create((Allocation){range, MEMORY_REGISTERED, .device = api.device, .flags = flags},
+                             size, &allocation);
 }
 
 cudaError_t cudaHostUnregister(void *pointer)
@@ -236,7 +233,7 @@ cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t size, PREFETCH_TARG
 {
     API_CALL_ON(stream, handle);
     TRY(check_managed(pointer, size));
-    return stream_submit(stream, (Work){.kind = OP_MARKER}, NULL);
+    return stream_submit(stream, (Work){.kind = OP_MARKER});
 }
 
 cudaError_t cudaMemAdvise(const void *pointer, size_t size, G_GNUC_UNUSED enum cudaMemoryAdvise advice,
@@ -252,5 +249,5 @@ cudaError_t cudaStreamAttachMemAsync(cudaStream_t handle, void *pointer, size_t 
     TRY(check_managed(pointer, size));
     REQUIRE(flags != cudaMemAttachSingle || stream->type != STREAM_LEGACY, cudaErrorInvalidValue,
             "memory cannot be attached to the default stream alone");
-    return stream_submit(stream, (Work){.kind = OP_MARKER}, NULL);
+    return stream_submit(stream, (Work){.kind = OP_MARKER});
 }

@@ -14,8 +14,9 @@
 
 _Thread_local ApiState api;
 
-static cudaError_t fail(FailureKind kind, cudaError_t error, const char *reason)
+cudaError_t api_fail(FailureKind kind, cudaError_t error, const char *format, ...)
 {
+    g_autofree char *reason = TEXT_FORMAT(format);
     g_autofree char *text = kind == FAILURE_OUT_OF_BOUNDS
                                 ? g_strdup(reason)
                                 : g_strdup_printf("%s: %s", cudaGetErrorName(error), reason);
@@ -23,24 +24,6 @@ static cudaError_t fail(FailureKind kind, cudaError_t error, const char *reason)
                             .payload_bytes = strlen(text) + 1, .failure.kind = kind},
                    text);
     return api.last_error = error;
-}
-
-cudaError_t api_fail(cudaError_t error, const char *reason, ...)
-{
-    g_autofree char *text = TEXT_FORMAT(reason);
-    return fail(FAILURE_API, error, text);
-}
-
-cudaError_t api_fail_on_device(cudaError_t error, const char *reason, ...)
-{
-    g_autofree char *text = TEXT_FORMAT(reason);
-    return fail(FAILURE_WRONG_DEVICE, error, text);
-}
-
-cudaError_t api_fail_out_of_bounds(const char *reason, ...)
-{
-    g_autofree char *text = TEXT_FORMAT(reason);
-    return fail(FAILURE_OUT_OF_BOUNDS, cudaErrorInvalidValue, text);
 }
 
 cudaError_t api_decline(cudaError_t error)
@@ -66,7 +49,7 @@ ApiScope api_enter(const char *call, const void *caller)
         runtime_record((Record){RECORD_CALL, .site = api.site, .name = trace_string(call)}, NULL);
     if (host_self->is_callback)
         scope.refusal =
-            fail(FAILURE_IN_CALLBACK, cudaErrorNotPermitted, "no CUDA call is allowed in a callback");
+            api_fail(FAILURE_IN_CALLBACK, cudaErrorNotPermitted, "no CUDA call is allowed in a callback");
     else if (scheduler_sticky_error() != cudaSuccess)
         scope.refusal = api_decline(scheduler_sticky_error());
     return scope;

@@ -40,10 +40,8 @@ void api_leave(ApiScope *scope);
     return scope_.refusal
 #define API_CALL API_CALL_AS(__func__, __builtin_return_address(0))
 
-// These note the failure in the trace, keep it as the last error and return it.
-G_GNUC_PRINTF(2, 3) cudaError_t api_fail(cudaError_t error, const char *reason, ...);
-G_GNUC_PRINTF(2, 3) cudaError_t api_fail_on_device(cudaError_t error, const char *reason, ...);
-G_GNUC_PRINTF(1, 2) cudaError_t api_fail_out_of_bounds(const char *reason, ...);
+// Notes the failure in the trace, keeps it as the last error and returns it.
+G_GNUC_PRINTF(3, 4) cudaError_t api_fail(FailureKind kind, cudaError_t error, const char *format, ...);
 
 // An answer that is no mistake, such as "already enabled".
 cudaError_t api_decline(cudaError_t error);
@@ -56,7 +54,7 @@ cudaError_t api_wait(WaitTarget target, uint32_t id, WaitKind kind);
 #define REQUIRE(condition, error, ...)                                                                       \
     do {                                                                                                     \
         if (!(condition))                                                                                    \
-            return api_fail(error, __VA_ARGS__), error;                                                      \
+            return api_fail(FAILURE_API, error, __VA_ARGS__), error;                                         \
     } while (0)
 
 #define REQUIRE_POINTER(pointer)                                                                             \

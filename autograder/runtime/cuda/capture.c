@@ -19,7 +19,7 @@ static cudaError_t spoil(Capture *capture, cudaError_t error, const char *reason
 {
     bool first = !capture->spoiled;
     capture->spoiled = !capture->ended;
-    return first ? api_fail(error, "%s", reason) : api_decline(error);
+    return first ? api_fail(FAILURE_API, error, "%s", reason) : api_decline(error);
 }
 
 // What fails after the first mistake is only its consequence.

@@ -27,11 +27,12 @@ static cudaError_t check_variable(Range span)
     if (!variables_find(host_self, span.start, &range, &symbol) || span.end <= range.end)
         return cudaSuccess;
     if (symbol == NULL)
-        return api_fail_out_of_bounds(
-            "it runs past the end of a local variable, and of its function's stack frame");
+        return api_fail(FAILURE_OUT_OF_BOUNDS, cudaErrorInvalidValue,
+                        "it runs past the end of a local variable, and of its function's stack frame");
     g_autofree char *name = modules_plain_name(symbol);
-    return api_fail_out_of_bounds("it runs past the end of %s, which has %zu bytes", name,
-                                  (size_t)(range.end - range.start));
+    return api_fail(FAILURE_OUT_OF_BOUNDS, cudaErrorInvalidValue,
+                    "it runs past the end of %s, which has %zu bytes", name,
+                    (size_t)(range.end - range.start));
 }
 
 // CUDA cannot tell where pageable memory ends, but we often can. We refuse a copy that would wreck its
@@ -146,14 +147,16 @@ static cudaError_t submit_copy(Work work, Calling calling, cudaStream_t handle)
     if (calling == SYNCHRONOUS)
         TRY(capture_refuse_stream(stream));
     if (stream->captured.capture != NULL)
-        return stream_submit(stream, work, NULL);
+        return stream_submit(stream, work);
     const Allocation *to = memory_find(work.copy.to.address), *from = memory_find(work.copy.from.address);
-    OpId stage = 0, copy;
+    OpId stage = 0;
     work.copy.staged = from == NULL && !is_on_host(to);
-    if (work.copy.staged)
-        TRY(stream_submit(stream, (Work){OP_STAGE, .copy = work.copy}, &stage));
-    TRY(stream_submit(stream, work, &copy));
-    return wait_for_copy(to, from, calling, stage, copy);
+    if (work.copy.staged) {
+        TRY(stream_submit(stream, (Work){OP_STAGE, .copy = work.copy}));
+        stage = stream->submitted;
+    }
+    TRY(stream_submit(stream, work));
+    return wait_for_copy(to, from, calling, stage, stream->submitted);
 }
 
 static cudaError_t copy(Rows to, Rows from, enum cudaMemcpyKind kind, Calling calling, cudaStream_t handle)
@@ -267,9 +270,9 @@ static cudaError_t describe_peer_copy(void *to, int to_device, const void *from,
     const Allocation *target = memory_find((uintptr_t)to), *source = memory_find((uintptr_t)from);
     if ((!is_host_visible(target) && target->device != to_device) ||
         (!is_host_visible(source) && source->device != from_device))
-        return api_fail_on_device(cudaErrorInvalidValue,
-                                  "the call names devices %d and %d, but the memory is on devices %d and %d",
-                                  to_device, from_device, target->device, source->device);
+        return api_fail(FAILURE_WRONG_DEVICE, cudaErrorInvalidValue,
+                        "the call names devices %d and %d, but the memory is on devices %d and %d", to_device,
+                        from_device, target->device, source->device);
     return cudaSuccess;
 }
 
@@ -304,17 +307,16 @@ static cudaError_t fill(Rows to, int value, Calling calling, cudaStream_t handle
 {
     Stream *stream;
     Work work;
-    OpId op;
     TRY(stream_find(handle, &stream));
     TRY(fill_describe(to, (uint8_t)value, 1, &work));
     if (work.kind != OP_MEMSET)
         return cudaSuccess;
     if (calling == SYNCHRONOUS)
         TRY(capture_refuse_stream(stream));
-    TRY(stream_submit(stream, work, &op));
+    TRY(stream_submit(stream, work));
     bool waits =
         calling == SYNCHRONOUS && (is_on_host(memory_find(to.address)) || device_syncs_memory_calls());
-    return waits ? api_wait(WAIT_FOR_OP, op, WAIT_PROMISED) : cudaSuccess;
+    return waits ? api_wait(WAIT_FOR_OP, stream->submitted, WAIT_PROMISED) : cudaSuccess;
 }
 
 cudaError_t cudaMemset(void *to, int value, size_t size)

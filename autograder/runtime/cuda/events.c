@@ -43,13 +43,13 @@ static cudaError_t record_event(Event *event, Stream *stream, unsigned flags)
 {
     TRY(handle_check(event, HANDLE_EVENT));
     if (event->device != stream->device)
-        return api_fail_on_device(cudaErrorInvalidResourceHandle,
-                                  "the event belongs to device %d and the stream to device %d", event->device,
-                                  stream->device);
+        return api_fail(FAILURE_WRONG_DEVICE, cudaErrorInvalidResourceHandle,
+                        "the event belongs to device %d and the stream to device %d", event->device,
+                        stream->device);
     if (stream->captured.capture != NULL && flags != cudaEventRecordExternal)
         return capture_record(event, stream);
     event->captured.capture = NULL;
-    return stream_submit(stream, (Work){OP_RECORD_EVENT, .event = event->id}, NULL);
+    return stream_submit(stream, (Work){OP_RECORD_EVENT, .event = event->id});
 }
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t handle)
@@ -78,7 +78,7 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t event_handle, u
     if (flags != cudaEventWaitExternal &&
         (event->captured.capture != NULL || stream->captured.capture != NULL))
         return capture_wait(stream, event, bound_record(event) != 0);
-    return stream_submit(stream, (Work){OP_WAIT_EVENT, .event = event->id}, NULL);
+    return stream_submit(stream, (Work){OP_WAIT_EVENT, .event = event->id});
 }
 
 static cudaError_t check_event(const Event *event)
@@ -128,8 +128,8 @@ cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start_handle, 
     TRY(check_timing_event(start, "start"));
     TRY(check_timing_event(stop, "stop"));
     if (start->device != stop->device)
-        return api_fail_on_device(cudaErrorInvalidResourceHandle, "the events belong to devices %d and %d",
-                                  start->device, stop->device);
+        return api_fail(FAILURE_WRONG_DEVICE, cudaErrorInvalidResourceHandle,
+                        "the events belong to devices %d and %d", start->device, stop->device);
     bool ready = is_complete(stop) && is_complete(start);
     if (ready) {
         uint64_t from = UNCOUNTED(runtime.backend->finish(bound_record(start))),

@@ -160,5 +160,5 @@ cudaError_t cudaGraphUpload(cudaGraphExec_t exec, cudaStream_t handle)
 {
     API_CALL_ON(stream, handle);
     TRY(handle_check(exec, HANDLE_GRAPH_EXEC));
-    return stream_submit(stream, (Work){.kind = OP_MARKER}, NULL);
+    return stream_submit(stream, (Work){.kind = OP_MARKER});
 }

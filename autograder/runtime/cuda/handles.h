@@ -16,6 +16,7 @@ typedef struct {
     StreamType type;
     int device;
     int priority;
+    OpId submitted; // what stream_submit() last queued
     CapturePoint captured;
 } Stream;
 
@@ -56,5 +57,5 @@ void stream_destroy(Stream *stream);
     Stream *stream; /* NOLINT(bugprone-macro-parentheses) */                                                 \
     TRY(stream_find(handle, &(stream)))
 
-// Queues work from the current call, or adds it to the stream's capture. `op`, if given, gets 0 in that case.
-cudaError_t stream_submit(Stream *stream, Work work, OpId *op);
+// Queues work from the current call, or adds it to the stream's capture.
+cudaError_t stream_submit(Stream *stream, Work work);

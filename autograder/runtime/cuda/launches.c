@@ -130,14 +130,14 @@ static cudaError_t launch(const void *function, dim3 grid, dim3 block, void **ar
     Stream *stream;
     TRY(stream_find(handle, &stream));
     if (stream->device != api.device)
-        return api_fail_on_device(cudaErrorInvalidResourceHandle,
-                                  "the stream belongs to device %d, but this thread's current device is %d",
-                                  stream->device, api.device);
+        return api_fail(FAILURE_WRONG_DEVICE, cudaErrorInvalidResourceHandle,
+                        "the stream belongs to device %d, but this thread's current device is %d",
+                        stream->device, api.device);
     g_auto(Work) work = {.kind = OP_MARKER};
     TRY(describe(function, grid, block, shared_bytes, arguments, &work));
     work.launch.priority =
         priority != NULL ? CLAMP(*priority, PROFILE_MOST_URGENT_PRIORITY, 0) : stream->priority;
-    return stream_submit(stream, work, NULL);
+    return stream_submit(stream, work);
 }
 
 // nvcc's stub makes this call, so the user's line is that of the <<<>>> before it.

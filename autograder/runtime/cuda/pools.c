@@ -1,6 +1,6 @@
 // Stream-ordered allocation, and each device's default pool.
 #include "runtime/cuda/allocation.h"
-#include "runtime/cuda/capture.h"
+#include "runtime/cuda/handles.h"
 #include "runtime/state/memory.h"
 
 typedef struct {
@@ -36,7 +36,7 @@ static cudaError_t allocate_in_stream(void **pointer, size_t size, int device, S
                           size, &allocation));
     update_usage(device);
     *pointer = (void *)allocation->range.start;
-    return stream_submit(stream, (Work){OP_ALLOCATE, .allocation = allocation}, NULL);
+    return stream_submit(stream, (Work){OP_ALLOCATE, .allocation = allocation});
 }
 
 cudaError_t cudaMallocAsync(void **pointer, size_t size, cudaStream_t handle)
@@ -54,7 +54,7 @@ cudaError_t cudaFreeAsync(void *pointer, cudaStream_t handle)
     bool captured = stream->captured.capture != NULL;
     TRY(captured ? allocation_find_in_graph(pointer, &allocation)
                  : allocation_find_to_free(pointer, &allocation));
-    TRY(stream_submit(stream, (Work){OP_FREE, .allocation = allocation}, NULL));
+    TRY(stream_submit(stream, (Work){OP_FREE, .allocation = allocation}));
     if (!captured)
         memory_free(allocation);
     return cudaSuccess;

@@ -42,20 +42,17 @@ cudaError_t stream_find(cudaStream_t handle, Stream **stream)
     return cudaSuccess;
 }
 
-cudaError_t stream_submit(Stream *stream, Work work, OpId *op)
+cudaError_t stream_submit(Stream *stream, Work work)
 {
     work.site = api.site;
     work.caller = api.caller;
     work.name = work.name != NULL ? work.name : api.call;
     work.device = stream->device;
-    if (op != NULL)
-        *op = 0;
     if (stream->captured.capture != NULL)
         return capture_add(stream, &work);
     TRY(capture_refuse_stream(stream));
-    OpId id = scheduler_submit(&work, (Placement){.stream = stream->id, .priority = stream->priority});
-    if (op != NULL)
-        *op = id;
+    stream->submitted =
+        scheduler_submit(&work, (Placement){.stream = stream->id, .priority = stream->priority});
     return cudaSuccess;
 }
 
@@ -148,7 +145,7 @@ cudaError_t cudaLaunchHostFunc(cudaStream_t handle, cudaHostFn_t function, void 
 {
     API_CALL_ON(stream, handle);
     REQUIRE_POINTER(function);
-    return stream_submit(stream, (Work){OP_CALLBACK, .callback = {.function = function, .data = data}}, NULL);
+    return stream_submit(stream, (Work){OP_CALLBACK, .callback = {.function = function, .data = data}});
 }
 
 cudaError_t cudaStreamAddCallback(cudaStream_t handle, cudaStreamCallback_t callback, void *data,
@@ -159,6 +156,5 @@ cudaError_t cudaStreamAddCallback(cudaStream_t handle, cudaStreamCallback_t call
     REQUIRE(flags == 0, cudaErrorInvalidValue, "the flags must be 0");
     TRY(capture_refuse_stream(stream));
     return stream_submit(
-        stream, (Work){OP_CALLBACK, .callback = {.with_status = callback, .stream = handle, .data = data}},
-        NULL);
+        stream, (Work){OP_CALLBACK, .callback = {.with_status = callback, .stream = handle, .data = data}});
 }

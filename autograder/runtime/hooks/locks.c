@@ -1,17 +1,15 @@
 // Mutexes, conditions, semaphores, barriers and one-time initialisation: each a release and an acquire.
 #include "runtime/hooks/hooks.h"
 
-#include "runtime/state/runtime.h"
-
 #include <semaphore.h>
 
 #define RELEASE(object) sync_note(SYNC_RELEASE, (uintptr_t)(object), 0, CALLER)
 #define ACQUIRE(object) sync_note(SYNC_ACQUIRE, (uintptr_t)(object), 0, CALLER)
 
-static int acquired_unless(int error, const volatile void *object, const void *caller)
+static int noted_unless(int error, SyncKind kind, const volatile void *object, const void *caller)
 {
     if (error == 0)
-        sync_note(SYNC_ACQUIRE, (uintptr_t)object, 0, caller);
+        sync_note(kind, (uintptr_t)object, 0, caller);
     return error;
 }
 
@@ -19,15 +17,15 @@ static int acquired_unless(int error, const volatile void *object, const void *c
     int try_lock(type *object) /* NOLINT(bugprone-macro-parentheses) */                                      \
     {                                                                                                        \
         callbacks_park();                                                                                    \
-        return acquired_unless(REAL(try_lock)(object), object, CALLER);                                      \
+        return noted_unless(REAL(try_lock)(object), SYNC_ACQUIRE, object, CALLER);                           \
     }                                                                                                        \
     int lock(type *object) /* NOLINT(bugprone-macro-parentheses) */                                          \
     {                                                                                                        \
         if (host_active == NULL)                                                                             \
             return REAL(lock)(object);                                                                       \
         callbacks_park();                                                                                    \
-        return acquired_unless(REAL(try_lock)(object) == 0 ? 0 : BLOCKING(REAL(lock)(object)), object,       \
-                               CALLER);                                                                      \
+        return noted_unless(REAL(try_lock)(object) == 0 ? 0 : BLOCKING(REAL(lock)(object)), SYNC_ACQUIRE,    \
+                            object, CALLER);                                                                 \
     }
 
 #define UNLOCK_HOOK(type, unlock)                                                                            \
@@ -50,7 +48,7 @@ UNLOCK_HOOK(pthread_rwlock_t, pthread_rwlock_unlock)
 int pthread_mutex_timedlock(pthread_mutex_t *mutex, const struct timespec *deadline)
 {
     callbacks_note_timed_wait();
-    return acquired_unless(REAL(pthread_mutex_timedlock)(mutex, deadline), mutex, CALLER);
+    return noted_unless(REAL(pthread_mutex_timedlock)(mutex, deadline), SYNC_ACQUIRE, mutex, CALLER);
 }
 
 // A wait may wake for no reason, so only its mutex orders anything.
@@ -99,28 +97,21 @@ int sem_post(sem_t *semaphore)
     return REAL(sem_post)(semaphore);
 }
 
-static int waited_unless(int failed, sem_t *semaphore, const void *caller)
-{
-    if (failed == 0)
-        sync_note(SYNC_SEMAPHORE_WAIT, (uintptr_t)semaphore, 0, caller);
-    return failed;
-}
-
 int sem_wait(sem_t *semaphore)
 {
-    return waited_unless(BLOCKING(REAL(sem_wait)(semaphore)), semaphore, CALLER);
+    return noted_unless(BLOCKING(REAL(sem_wait)(semaphore)), SYNC_SEMAPHORE_WAIT, semaphore, CALLER);
 }
 
 int sem_trywait(sem_t *semaphore)
 {
     callbacks_note_timed_wait();
-    return waited_unless(REAL(sem_trywait)(semaphore), semaphore, CALLER);
+    return noted_unless(REAL(sem_trywait)(semaphore), SYNC_SEMAPHORE_WAIT, semaphore, CALLER);
 }
 
 int sem_timedwait(sem_t *semaphore, const struct timespec *deadline)
 {
     callbacks_note_timed_wait();
-    return waited_unless(REAL(sem_timedwait)(semaphore, deadline), semaphore, CALLER);
+    return noted_unless(REAL(sem_timedwait)(semaphore, deadline), SYNC_SEMAPHORE_WAIT, semaphore, CALLER);
 }
 
 int pthread_barrier_wait(pthread_barrier_t *barrier)
@@ -152,7 +143,7 @@ int pthread_once(pthread_once_t *control, void (*routine)(void))
         return REAL(pthread_once)(control, routine);
     pending_once.control = control;
     pending_once.routine = routine;
-    return acquired_unless(REAL(pthread_once)(control, run_once), control, CALLER);
+    return noted_unless(REAL(pthread_once)(control, run_once), SYNC_ACQUIRE, control, CALLER);
 }
 
 // The guard of a C++ function's static variable.

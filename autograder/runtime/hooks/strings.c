@@ -23,12 +23,13 @@ static size_t at_most(const char *text, size_t limit)
 }
 
 // A comparison of strings stops at the first difference or terminator.
-static size_t compared_bytes(const char *a, const char *b, size_t limit)
+static void note_comparison(const void *caller, const char *a, const char *b, size_t limit)
 {
     size_t same = 0;
     while (same < limit && a[same] == b[same] && a[same] != '\0')
         same++;
-    return MIN(same + 1, limit);
+    accesses_note(caller, a, MIN(same + 1, limit), ACCESS_READ);
+    accesses_note(caller, b, MIN(same + 1, limit), ACCESS_READ);
 }
 
 static size_t bytes_up_to(const void *start, const void *found, size_t otherwise)
@@ -82,13 +83,13 @@ size_t strnlen(const char *text, size_t limit)
 
 int strcmp(const char *a, const char *b)
 {
-    IN_PROGRAM(size_t size = compared_bytes(a, b, SIZE_MAX); NOTE_READ(a, size); NOTE_READ(b, size));
+    IN_PROGRAM(note_comparison(CALLER, a, b, SIZE_MAX));
     return REAL(strcmp)(a, b);
 }
 
 int strncmp(const char *a, const char *b, size_t limit)
 {
-    IN_PROGRAM(size_t size = compared_bytes(a, b, limit); NOTE_READ(a, size); NOTE_READ(b, size));
+    IN_PROGRAM(note_comparison(CALLER, a, b, limit));
     return REAL(strncmp)(a, b, limit);
 }
 
@@ -183,7 +184,7 @@ char *strtok(char *text, const char *separators)
 // It reads at least as far as strcmp.
 int strcasecmp(const char *a, const char *b)
 {
-    IN_PROGRAM(size_t size = compared_bytes(a, b, SIZE_MAX); NOTE_READ(a, size); NOTE_READ(b, size));
+    IN_PROGRAM(note_comparison(CALLER, a, b, SIZE_MAX));
     return REAL(strcasecmp)(a, b);
 }
 

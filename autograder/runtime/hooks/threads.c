@@ -2,7 +2,6 @@
 #include "runtime/hooks/hooks.h"
 
 #include "runtime/state/runtime.h"
-#include "runtime/state/stop.h"
 
 #include <limits.h>
 

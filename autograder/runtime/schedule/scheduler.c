@@ -1,6 +1,5 @@
 #include "runtime/schedule/scheduler.h"
 
-#include "runtime/host/accesses.h"
 #include "runtime/schedule/callbacks.h"
 #include "runtime/schedule/holds.h"
 #include "runtime/state/runtime.h"

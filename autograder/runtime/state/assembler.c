@@ -4,7 +4,6 @@
 #include "runtime/state/stop.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>

@@ -98,17 +98,13 @@ void __cudaRegisterFunction(Module *module, const void *host_function, G_GNUC_UN
                             const char *name)
 {
     INSIDE_KIT;
+    const PtxKernel *ptx = ptx_kernel(module->ptx, name);
+    if (ptx == NULL)
+        return;
     Kernel *kernel = g_new(Kernel, 1);
-    *kernel = (Kernel){module,
-                       host_function,
-                       name,
-                       modules_plain_name(name),
-                       ptx_kernel(module->ptx, name),
-                       .max_dynamic_shared_bytes = -1};
-    if (kernel->ptx != NULL)
-        g_hash_table_insert(kernels, (gpointer)host_function, kernel);
-    else
-        g_free(kernel);
+    *kernel =
+        (Kernel){module, host_function, name, modules_plain_name(name), ptx, .max_dynamic_shared_bytes = -1};
+    g_hash_table_insert(kernels, (gpointer)host_function, kernel);
 }
 
 static void add_variable(const void *host_address, Variable variable)
@@ -182,7 +178,7 @@ bool modules_any_steered_by_data(void)
     g_autoptr(GList) all = kernels == NULL ? NULL : g_hash_table_get_values(kernels);
     for (const GList *link = all; link != NULL; link = link->next) {
         const Kernel *kernel = link->data;
-        if (kernel->ptx != NULL && kernel->ptx->steered_by_data)
+        if (kernel->ptx->steered_by_data)
             return true;
     }
     return false;
@@ -212,22 +208,15 @@ static uint64_t place_variable(Module *module, const PtxVariable *variable, int 
     return allocation->range.start;
 }
 
-static bool has_managed_variable(const PtxVariable *list, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (list[i].managed)
-            return true;
-    return false;
-}
-
 static void load_module(Module *module, int device)
 {
     if (module->variable_addresses[device] != NULL)
         return;
     size_t count;
     const PtxVariable *list = ptx_variables(module->ptx, &count);
-    if (device != 0 && has_managed_variable(list, count))
-        stop_program(STOP_LIMIT, 0, "the kit supports __managed__ variables on device 0 only");
+    for (size_t i = 0; i < count; i++)
+        if (list[i].managed && device != 0)
+            stop_program(STOP_LIMIT, 0, "the kit supports __managed__ variables on device 0 only");
     if (runtime.backend->is_gpu)
         assemble_module(module);
     UNCOUNTED(runtime.backend->load(module, device));

@@ -1,6 +1,5 @@
 #include "runtime/state/profile.h"
 
-#include "runtime/state/memory.h"
 #include "runtime/state/runtime.h"
 
 #include <cuda_occupancy.h>
