@@ -33,6 +33,7 @@ void worknode_set_work(WorkNode *node, const Work *work)
     work_clear(&old);
     if (work->site == 0) {
         node->work.site = api.site;
+        node->work.caller = api.caller;
         node->work.name = work->name != NULL ? work->name : api.call;
         node->work.device = api.device;
     }
