@@ -128,7 +128,7 @@ void expect_polling(OpId last, const char *chore);
 // The two event records whose elapsed time the student's code read, if it was `milliseconds`.
 bool find_timing(float milliseconds, OpId *start, OpId *stop);
 
-// Times on the fixed device, from a model that analysis/model.h describes. They are never measured.
+// Times on the fixed device, from a model that judge/analysis/model.h describes. They are never measured.
 double modelled_start_ms(OpId op);
 double modelled_end_ms(OpId op);
 double modelled_ms(Ops ops); // from the first start to the last end
