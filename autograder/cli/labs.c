@@ -9,6 +9,12 @@
 #include <string.h>
 #include <unistd.h>
 
+// So lab10 comes after lab9.
+static gint compare_numbers(gconstpointer a, gconstpointer b)
+{
+    return strverscmp(*(char *const *)a, *(char *const *)b);
+}
+
 GPtrArray *lab_list(void)
 {
     g_autofree char *path = kit_source_path("labs", NULL);
@@ -17,7 +23,7 @@ GPtrArray *lab_list(void)
     for (const char *name; folder != NULL && (name = g_dir_read_name(folder)) != NULL;)
         if (g_regex_match_simple("^lab\\d+-[\\w-]+$", name, 0, 0))
             g_ptr_array_add(labs, g_strdup(name));
-    texts_sort(labs);
+    g_ptr_array_sort(labs, compare_numbers);
     return labs;
 }
 

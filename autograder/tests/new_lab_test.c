@@ -84,6 +84,15 @@ START_TEST(a_bad_or_taken_name_is_refused_and_nothing_is_lost)
 }
 END_TEST
 
+START_TEST(labs_are_listed_by_number)
+{
+    checkout_copy();
+    checkout_must(CHECKOUT, "make kit && mkdir labs/lab98-topic labs/lab100-topic");
+    g_autoptr(Outcome) outcome = checkout_run(CHECKOUT, "build/bin/streamlab grade 0");
+    ck_assert_says(outcome, "lab98-topic, lab100-topic");
+}
+END_TEST
+
 // Each is made in a new lab, whose solution is then graded.
 static const struct {
     const char *file, *edit, *says;
@@ -144,6 +153,7 @@ END_TEST
 
 KIT_SUITE(new_lab)
 {
+    tcase_add_test(tests, labs_are_listed_by_number);
     tcase_add_test(tests, a_new_lab_passes_its_proof);
     tcase_add_test(tests, a_new_lab_is_graded_run_and_packed);
     tcase_add_test(tests, a_changed_constant_reaches_the_solution_and_the_reference);

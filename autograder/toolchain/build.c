@@ -200,8 +200,8 @@ static BuildStatus compile(Builder *builder, guint index)
 static BuildStatus link_program(Builder *builder)
 {
     g_autoptr(GPtrArray) argv = g_ptr_array_new_with_free_func(g_free);
-    texts_add_all(argv, (const char *[]){TOOL_HOST_CXX, "-shared", "-pthread", "-Wl,-Bsymbolic", "-o",
-                                         PROGRAM_FILE, NULL});
+    texts_add_all(argv, (const char *[]){TOOL_HOST_CXX, "-shared", "-pthread", "-fno-use-linker-plugin",
+                                         "-Wl,-Bsymbolic", "-o", PROGRAM_FILE, NULL});
     for (guint i = 0; i < builder->request->files->len; i++)
         texts_add(argv, SOURCE_STEM "%u.o", i);
     return run_tool(builder, argv);

@@ -153,8 +153,7 @@ HostIntake host_intake(const char *input)
 static RangeSet written_by_host_after(NodeId node)
 {
     RangeSet written = {0};
-    for (guint i = 0; i < scene.replay->accesses->len; i++) {
-        const Access *access = &g_array_index(scene.replay->accesses, Access, i);
+    FOR_EACH (const Access, access, scene.replay->accesses) {
         bool by_host = graph_node(scene.replay->order->graph, access->node)->kind == NODE_CODE;
         NodeId position = replay_position(scene.replay, access->node);
         if (by_host && access->mode == ACCESS_WRITE && position > node && scene_holds(position) &&
@@ -267,8 +266,8 @@ void expect_only_buffers(Ops ops, const char *const *buffers)
         RangeSet written = scene_footprint(ops.ids[i], true),
                  outside = scene_keep(ranges_difference(&written, &allowed));
         if (outside.count > 0)
-            ck_abort_msg("%s writes %s, and must use only the buffers that it is given", op_text(ops.ids[i]),
-                         words_buffer(scene.words, outside.items[0].start,
-                                      order_op(scene.replay->order, ops.ids[i])->start, ops.ids[i]));
+            ck_abort_msg(
+                "%s writes %s, and must use only the buffers that it is given", op_text(ops.ids[i]),
+                words_buffer(scene.words, outside.items[0].start, scene_start_of(ops.ids[i]), ops.ids[i]));
     }
 }

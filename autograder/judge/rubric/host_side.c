@@ -3,13 +3,11 @@
 #include "judge/explain/explain.h"
 #include "judge/rubric/scene.h"
 
-// The kind of memory that a copy reads or writes. What CUDA does not know is ordinary host memory.
+// The kind of memory that a copy reads or writes.
 static MemoryKind memory_of(OpId copy, bool writes)
 {
     RangeSet bytes = scene_footprint(copy, writes);
-    NodeId node = order_op(scene.replay->order, copy)->start;
-    const Record *buffer = bytes.count == 0 ? NULL : replay_buffer(scene.replay, bytes.items[0].start, node);
-    return buffer == NULL ? MEMORY_HEAP : buffer->buffer.kind;
+    return bytes.count == 0 ? MEMORY_HEAP : scene_memory_at(copy, bytes.items[0].start);
 }
 
 static bool is_host_memory(MemoryKind kind)
@@ -44,7 +42,7 @@ NotedCalls noted_calls(const char *name, size_t bytes)
 
 void expect_call_beside(const char *name, OpId op)
 {
-    NodeId work = order_op(scene.replay->order, op)->start, late_call = 0;
+    NodeId work = scene_start_of(op), late_call = 0;
     bool is_called = false;
     FOR_EACH_STEP (step, scene.replay, RECORD_NOTE) {
         if (!scene_holds_named(step, name))

@@ -11,8 +11,7 @@ static bool is_students_allocation(const Step *buffer)
 
 static bool is_freed(const Step *buffer)
 {
-    for (guint i = 0; i < scene.replay->accesses->len; i++) {
-        const Access *access = &g_array_index(scene.replay->accesses, Access, i);
+    FOR_EACH (const Access, access, scene.replay->accesses) {
         if ((access->mode == ACCESS_FREE || access->mode == ACCESS_WAITING_FREE) &&
             access->node > buffer->node && scene_holds(access->node) &&
             ranges_touch(&access->bytes, buffer->record->buffer.range))

@@ -114,8 +114,7 @@ static void begin_marking(const Rubric *rubric, uint32_t exercise, Words *words,
                                .findings = findings,
                                .scenarios = g_ptr_array_new(),
                                .memory = g_ptr_array_new_with_free_func(g_free)};
-    for (guint i = 0; i < words->replay->scenarios->len; i++) {
-        Scenario *scenario = &g_array_index(words->replay->scenarios, Scenario, i);
+    FOR_EACH (Scenario, scenario, words->replay->scenarios) {
         if (scenario->record->scenario.exercise == exercise && !scenario->record->scenario.is_reference)
             g_ptr_array_add(marking.scenarios, scenario);
     }
@@ -175,8 +174,7 @@ static bool costs_order_points(FindingKind kind)
 
 static const Finding *first_finding(bool (*counts)(FindingKind kind))
 {
-    for (guint i = 0; i < marking.findings->len; i++) {
-        const Finding *finding = marking.findings->pdata[i];
+    FOR_EACH_POINTER (const Finding, finding, marking.findings) {
         if (finding->exercise == marking.number && counts(finding->kind))
             return finding;
     }

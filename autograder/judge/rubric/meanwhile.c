@@ -16,15 +16,15 @@ size_t times_noted(const char *note)
 static Edge wait_between(NodeId work, NodeId note)
 {
     g_autoptr(GArray) path = graph_path(scene.replay->order->graph, work, note, STRENGTH_LIKELY);
-    for (guint i = 0; i < path->len; i++)
-        if (g_array_index(path, Edge, i).rule == RULE_HOST_WAIT)
-            return g_array_index(path, Edge, i);
+    FOR_EACH (const Edge, edge, path)
+        if (edge->rule == RULE_HOST_WAIT)
+            return *edge;
     return (Edge){0};
 }
 
 static void expect_one_running_at(OpId op, const char *note, const char *moment)
 {
-    NodeId work = order_op(scene.replay->order, op)->start, last_note = 0;
+    NodeId work = scene_start_of(op), last_note = 0;
     FOR_EACH_STEP (step, scene.replay, RECORD_NOTE) {
         if (!scene_holds_named(step, note))
             continue;

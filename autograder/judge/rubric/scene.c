@@ -28,6 +28,11 @@ RangeSet scene_keep(RangeSet set)
     return (RangeSet){set.items, set.count, 0};
 }
 
+NodeId scene_start_of(OpId op)
+{
+    return order_op(scene.replay->order, op)->start;
+}
+
 bool scene_holds(NodeId node)
 {
     return node >= scene.scenario->first && node < scene.scenario->end;
@@ -42,8 +47,7 @@ void look_at_reference(const char *description, ...)
 {
     char *wanted = TEXT_FORMAT(description);
     g_ptr_array_add(scene.memory, wanted);
-    for (guint i = 0; i < scene.replay->scenarios->len; i++) {
-        const Scenario *scenario = &g_array_index(scene.replay->scenarios, Scenario, i);
+    FOR_EACH (const Scenario, scenario, scene.replay->scenarios) {
         if (scenario->record->scenario.is_reference &&
             g_str_equal(trace_name(scene.replay->trace, scenario->record), wanted)) {
             scene.scenario = scenario;
@@ -51,15 +55,6 @@ void look_at_reference(const char *description, ...)
         }
     }
     rubric_internal_error("there is no reference scenario %s", wanted);
-}
-
-static const Step *find_step(RecordKind kind, const char *name)
-{
-    FOR_EACH_STEP (step, scene.replay, kind) {
-        if (scene_holds_named(step, name))
-            return step;
-    }
-    return NULL;
 }
 
 // A node of the student's graph is theirs whoever launches it.
@@ -82,10 +77,10 @@ bool scene_is_students(NodeId node)
 
 static const Record *require(RecordKind kind, const char *name)
 {
-    const Step *step = find_step(kind, name);
-    if (step == NULL)
-        rubric_internal_error("the scenario has nothing named %s", name);
-    return step->record;
+    FOR_EACH_STEP (step, scene.replay, kind)
+        if (scene_holds_named(step, name))
+            return step->record;
+    rubric_internal_error("the scenario has nothing named %s", name);
 }
 
 Range scene_buffer(const char *name)
@@ -135,7 +130,7 @@ RangeSet scene_footprint(OpId op, bool writes)
         op--;
     RangeSet bytes = {0};
     guint count;
-    const Access *accesses = replay_accesses(scene.replay, order_op(scene.replay->order, op)->start, &count);
+    const Access *accesses = replay_accesses(scene.replay, scene_start_of(op), &count);
     for (guint i = 0; i < count; i++)
         if (writes ? !access_is_read(&accesses[i]) : accesses[i].mode != ACCESS_WRITE)
             ranges_add_all(&bytes, &accesses[i].bytes);
@@ -198,15 +193,18 @@ Ops ops_writing(Ops ops, const char *buffer)
     return FILTERED(ops, op, touches(op, true, range));
 }
 
+MemoryKind scene_memory_at(OpId op, uint64_t address)
+{
+    const Record *buffer = replay_buffer(scene.replay, address, scene_start_of(op));
+    return buffer == NULL ? MEMORY_HEAP : buffer->buffer.kind;
+}
+
 static bool uses_memory(OpId op, MemoryKind kind, bool writes)
 {
     RangeSet bytes = scene_footprint(op, writes);
-    for (size_t i = 0; i < bytes.count; i++) {
-        const Record *buffer =
-            replay_buffer(scene.replay, bytes.items[i].start, order_op(scene.replay->order, op)->start);
-        if ((buffer == NULL ? MEMORY_HEAP : buffer->buffer.kind) == kind)
+    for (size_t i = 0; i < bytes.count; i++)
+        if (scene_memory_at(op, bytes.items[i].start) == kind)
             return true;
-    }
     return false;
 }
 
@@ -237,8 +235,7 @@ bool is_ordered(OpId first, OpId second)
 bool can_overlap(OpId a, OpId b)
 {
     scene.asked_about_overlap = true;
-    const Order *order = scene.replay->order;
-    return overlap_is_possible(scene.replay, order_op(order, a)->start, order_op(order, b)->start);
+    return overlap_is_possible(scene.replay, scene_start_of(a), scene_start_of(b));
 }
 
 StreamFacts op_stream(OpId op)
@@ -280,10 +277,8 @@ RangeSet ops_footprint(Ops ops, const char *buffer, bool writes)
 size_t calls_to(const char *function)
 {
     size_t count = 0;
-    FOR_EACH_STEP (step, scene.replay, RECORD_CALL) {
-        count +=
-            scene_holds(step->node) && g_str_equal(trace_name(scene.replay->trace, step->record), function);
-    }
+    FOR_EACH_STEP (step, scene.replay, RECORD_CALL)
+        count += scene_holds_named(step, function);
     return count;
 }
 

@@ -18,11 +18,15 @@ typedef struct {
 
 extern Scene scene;
 
+NodeId scene_start_of(OpId op);
 bool scene_holds(NodeId node);
 bool scene_holds_named(const Step *step, const char *name);
 bool scene_is_students(NodeId node); // between the call and the return
 
 Range scene_buffer(const char *name);
+
+// The kind of memory that an operation finds at an address. What CUDA does not know is MEMORY_HEAP.
+MemoryKind scene_memory_at(OpId op, uint64_t address);
 
 // Until the test ends.
 RangeSet scene_keep(RangeSet set);

@@ -4,11 +4,6 @@
 #include "base/text.h"
 #include "judge/explain/explain.h"
 
-static NodeId node_of(OpId op)
-{
-    return order_op(scene.replay->order, op)->start;
-}
-
 static uint32_t headline_of(const Finding *finding)
 {
     return ((const Location *)finding->locations->pdata[finding->headline])->line;
@@ -42,9 +37,10 @@ void expect_overlap(Ops a, Ops b, const char *claim, ...)
     ck_assert_msg(a.count > 0 && b.count > 0, "%s: one of the two never runs", message);
     OpId first = a.ids[a.count - 1], second = b.ids[0];
     ck_assert_msg(first != second, "%s: %s does both", message, op_text(first));
-    bool forward = clocks_before(scene.replay->order->likely, node_of(first), node_of(second));
+    bool forward = clocks_before(scene.replay->order->likely, scene_start_of(first), scene_start_of(second));
     ck_abort_msg("%s, because of line %u", message,
-                 add_chain(node_of(forward ? first : second), node_of(forward ? second : first), 0, message));
+                 add_chain(scene_start_of(forward ? first : second), scene_start_of(forward ? second : first),
+                           0, message));
 }
 
 // A wait for work that is known to be done costs nothing.
@@ -52,7 +48,7 @@ static void expect_idle_wait(const Step *wait, Ops work)
 {
     Clocks *likely = scene.replay->order->likely;
     for (size_t i = work.count; i-- > 0;) {
-        NodeId node = node_of(work.ids[i]);
+        NodeId node = scene_start_of(work.ids[i]);
         if (clocks_before(likely, node, wait->node) &&
             !clocks_before(likely, node, graph_previous(scene.replay->order->graph, wait->node))) {
             const char *message =
@@ -109,7 +105,7 @@ void expect_polling(OpId last, const char *chore)
                   "the host stops polling before cudaEventQuery has said that the work is done");
     FOR_EACH_STEP (step, scene.replay, RECORD_NOTE) {
         if (step->node > first_refusal && step->node < last_success && scene_holds_named(step, chore) &&
-            overlap_is_possible(scene.replay, step->node, node_of(last)))
+            overlap_is_possible(scene.replay, step->node, scene_start_of(last)))
             return;
     }
     ck_abort_msg("%s() is never called between two polls while the device is busy", chore);
