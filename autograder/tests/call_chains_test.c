@@ -4,7 +4,7 @@
 static char *check_program(gconstpointer path)
 {
     g_autofree char *source = kit_read(path), *expected = kit_directive(source, "expect");
-    g_autoptr(Outcome) outcome = kit_run("check", "%s", (const char *)path);
+    g_autoptr(Outcome) outcome = kit_run("check", "--gpus 2 %s", (const char *)path);
     if (expected == NULL || outcome_count(outcome, "kind", "race") != 1)
         return outcome_problem(outcome, "it must have one race, and say what its report holds");
     return kit_unmet_expectation(source, outcome);

@@ -22,7 +22,7 @@ void checkout_lend_build(const char *folder)
     checkout_must(folder,
                   "mkdir -p build && to=$PWD/build && (cd \"$REAL\" && cd " KIT_BUILD " && mkdir -p needs && "
                   "cp -R bin lib obj needs toolchain.mk \"$to\") && "
-                  "sed -i 's|" KIT_BUILD "/obj|build/obj|g' build/obj/*/*/*.d && "
+                  "find build/obj -name '*.d' | xargs sed -i 's|" KIT_BUILD "/obj|build/obj|g' && "
                   "touch build/now && find build -type f -exec touch -r build/now {} +");
 }
 

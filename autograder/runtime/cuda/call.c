@@ -69,6 +69,15 @@ void api_leave(ApiScope *scope)
     host_resume(&scope->resume);
 }
 
+Work api_attribute(Work work, int device)
+{
+    work.site = api.site;
+    work.caller = api.caller;
+    work.name = work.name != NULL ? work.name : api.call;
+    work.device = device;
+    return work;
+}
+
 cudaError_t api_wait(WaitTarget target, uint32_t id, WaitKind kind)
 {
     cudaError_t error = scheduler_wait(target, id, kind, api.site, api.call);

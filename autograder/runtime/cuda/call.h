@@ -78,3 +78,6 @@ cudaError_t api_wait(WaitTarget target, uint32_t id, WaitKind kind);
         *(pointer) = (value);                                                                                \
         return cudaSuccess;                                                                                  \
     } while (0)
+
+// The work as this call's doing: with its line and its callers, and with its name unless it has one.
+Work api_attribute(Work work, int device);

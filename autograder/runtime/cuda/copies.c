@@ -293,9 +293,7 @@ cudaError_t cudaMemcpyPeer(void *to, int to_device, const void *from, int from_d
     TRY(describe_peer_copy(to, to_device, from, from_device, size, &work));
     Stream *stream = stream_legacy(api.device);
     TRY(capture_refuse_stream(stream));
-    work.site = api.site;
-    work.name = api.call;
-    work.device = api.device;
+    work = api_attribute(work, api.device);
     OpId op = scheduler_submit(
         &work,
         (Placement){stream->id, .barrier_devices = 1U << to_device | 1U << from_device | 1U << api.device});

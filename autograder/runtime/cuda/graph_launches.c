@@ -109,8 +109,8 @@ static GArray *submit_nodes(const WorkGraph *graph, Placement placement, OpId st
             g_array_append_val(after, (OpId){GPOINTER_TO_UINT(g_hash_table_lookup(ops, before))});
         if (after->len == 0)
             g_array_append_val(after, start);
-        Work marker = {OP_MARKER, .site = node->work.site, .name = node->work.name,
-                       .device = node->work.device};
+        Work marker = {OP_MARKER, .site = node->work.site, .caller = node->work.caller,
+                       .name = node->work.name, .device = node->work.device};
         placement.after = after;
         if (node->work.kind == OP_KERNEL) // a node runs at the priority of the launch's stream
             node->work.launch.priority = placement.priority;
@@ -146,7 +146,7 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t exec_handle, cudaStream_t handle)
     TRY(capture_refuse_stream(stream));
     GraphExec *exec = (GraphExec *)exec_handle;
     TRY(check_allocations(exec));
-    Work marker = {OP_MARKER, .site = api.site, .name = api.call, .device = stream->device};
+    Work marker = api_attribute((Work){.kind = OP_MARKER}, stream->device);
     g_autoptr(GArray) previous = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(OpId)),
                                                      &exec->last_launch, exec->last_launch != 0);
     OpId start = scheduler_submit(&marker, (Placement){stream->id, stream->priority, .after = previous});

@@ -31,12 +31,8 @@ void worknode_set_work(WorkNode *node, const Work *work)
     Work old = node->work;
     node->work = work_copy(work);
     work_clear(&old);
-    if (work->site == 0) {
-        node->work.site = api.site;
-        node->work.caller = api.caller;
-        node->work.name = work->name != NULL ? work->name : api.call;
-        node->work.device = api.device;
-    }
+    if (work->site == 0)
+        node->work = api_attribute(node->work, api.device);
 }
 
 WorkNode *workgraph_add(WorkGraph *graph, const Work *work, WorkNode *const *after, size_t count)

@@ -44,10 +44,7 @@ cudaError_t stream_find(cudaStream_t handle, Stream **stream)
 
 cudaError_t stream_submit(Stream *stream, Work work)
 {
-    work.site = api.site;
-    work.caller = api.caller;
-    work.name = work.name != NULL ? work.name : api.call;
-    work.device = stream->device;
+    work = api_attribute(work, stream->device);
     if (stream->captured.capture != NULL)
         return capture_add(stream, &work);
     TRY(capture_refuse_stream(stream));
