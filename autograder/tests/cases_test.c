@@ -18,11 +18,19 @@ static GArray *marked_lines(const char *source)
     return marked;
 }
 
+// Threads are numbered as they happen to start.
+static char *without_thread_numbers(const char *text)
+{
+    g_autoptr(GRegex) number = g_regex_new("(?<=thread )\\d", 0, 0, NULL);
+    return g_regex_replace_literal(number, text, -1, 0, "N", 0, NULL);
+}
+
 // A report lists each text that the order of the program's threads allows.
 static bool is_among(const char *text, const char *report)
 {
-    g_auto(GStrv) allowed = g_regex_split_simple("^or\\n", report, G_REGEX_MULTILINE, 0);
-    return g_strv_contains((const char *const *)allowed, text);
+    g_autofree char *found = without_thread_numbers(text), *stored = without_thread_numbers(report);
+    g_auto(GStrv) allowed = g_regex_split_simple("^or\\n", stored, G_REGEX_MULTILINE, 0);
+    return g_strv_contains((const char *const *)allowed, found);
 }
 
 // The findings must have the stored text, and with no file there must be none. UPDATE_REPORTS=1 stores them.

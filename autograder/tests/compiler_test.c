@@ -18,13 +18,13 @@ static const struct {
     const char *options;
     const char *source;
     int status;
-    const char *message;
+    const char *message; // or NULL
 } SOURCES[] = {
     {"",
      KERNEL "namespace { __device__ int n; template <int N> __global__ void t() { n = N; } }\n"
             "void other(void) { t<3><<<1, 1>>>(); }\n",
-     0, ""},
-    {"-std=c++14 -arch=compute_80 --default-stream=per-thread", KERNEL, 0, ""},
+     0},
+    {"-std=c++14 -arch=compute_80 --default-stream=per-thread", KERNEL, 0},
     {"-std=c++14", "#warning twice\n__global__ void k(void) { int unused; }\nint f(void) { }\n", 0,
      "Wreturn-type"},
     {"-std=c++14", "#include \"absent.h\"\n", 1, "absent.h"},
@@ -34,7 +34,7 @@ static const struct {
     {"-std=c++14", "void h(void);\n__global__ void k(void) { h(); }\n", 1, "calling a __host__ function"},
     {"-std=c++14", "__attribute__((error(\"from g++\"))) void e(void);\nvoid f(void) { e(); }\n", 1,
      "from g++"},
-    {"-std=c++14 -arch=sm_80", KERNEL, 0, ""}, // this has a stage more, for ptxas
+    {"-std=c++14 -arch=sm_80", KERNEL, 0}, // this has a stage more, for ptxas
 };
 
 static Outcome *compile(const char *compiler, const char *arguments)
@@ -71,7 +71,8 @@ START_TEST(gives_nvccs_verdict_messages_code_and_lines)
     g_autofree char *arguments = g_strconcat("--object " SOURCE " ", SOURCES[_i].options, NULL);
     g_autoptr(Outcome) ours = compile(COMPILER, arguments);
     ck_assert_outcome(ours, ours->status == SOURCES[_i].status);
-    ck_assert_says(ours, SOURCES[_i].message);
+    if (SOURCES[_i].message != NULL)
+        ck_assert_says(ours, SOURCES[_i].message);
     assert_same_as_nvcc(ours, SOURCES[_i].options);
 }
 END_TEST

@@ -65,6 +65,7 @@ float lab_random_float(double low, double high)
 
 static void begin(const char *description, bool is_reference)
 {
+    INSIDE_KIT;
     runtime_reset_allowance();
     execute_reset_allowance();
     watchdog_reset();

@@ -26,7 +26,7 @@ static cudaStream_t stream(unsigned flags = cudaStreamNonBlocking) {
 int main() {
     char *d = (char *)dev(), *h = (char *)pin();
     cudaStream_t s = stream();
-    h[0] = h[2] = 0;
+    sprintf(h, "11"); // as long as what is to come, so that strtol reads the same bytes of either
     cudaMemsetAsync(d, '7', 2, s);
     cudaMemcpyAsync(h, d, 2, cudaMemcpyDeviceToHost, s);
     cudaStreamSynchronize(s);
