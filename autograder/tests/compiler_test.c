@@ -70,7 +70,7 @@ START_TEST(gives_nvccs_verdict_messages_code_and_lines)
     g_free(kit_write(SOURCE, SOURCES[_i].source));
     g_autofree char *arguments = g_strconcat("--object " SOURCE " ", SOURCES[_i].options, NULL);
     g_autoptr(Outcome) ours = compile(COMPILER, arguments);
-    ck_assert_outcome(ours, ours->status == SOURCES[_i].status);
+    ck_assert_outcome(ours, (ours->status != 0) == SOURCES[_i].status);
     if (SOURCES[_i].message != NULL)
         ck_assert_says(ours, SOURCES[_i].message);
     assert_same_as_nvcc(ours, SOURCES[_i].options);
@@ -175,28 +175,32 @@ START_TEST(a_source_cannot_pass_for_a_broken_machine)
 }
 END_TEST
 
-// How g++'s compiler proper ends, and in which stage: the preprocessor is given the source, and the last
-// stage an option for the object's code.
+// One of g++'s helpers ends so when its arguments match. The preprocessor is given the source, and the last
+// stage writes to a pipe.
 static const struct {
-    const char *stage;
+    const char *helper;
+    const char *arguments;
     const char *end;
     const char *outcome;
     const char *message;
 } DEATHS[] = {
-    {"-E*streamlab-source", "kill -KILL $$", "kit-failure", "the compiler was killed"},
-    {"-dumpbase*streamlab-source*-o?-", "kill -KILL $$", "kit-failure", "the compiler was killed"},
-    {"-dumpbase*streamlab-source*-o?-", "kill -SEGV $$", "needs-person", "the compiler crashed"},
-    {"-dumpbase*streamlab-source*-o?-", "exit 4", "needs-person", "the compiler crashed"},
+    {"cc1plus", "-E*streamlab-source", "kill -KILL $$", "kit-failure", "the compiler was killed"},
+    {"cc1plus", "-E*streamlab-source", "exit 1", "kit-failure", "cannot build even an empty kernel"},
+    {"cc1plus", "-dumpbase*streamlab-source*-o?-", "kill -KILL $$", "kit-failure", "the compiler was killed"},
+    {"cc1plus", "-dumpbase*streamlab-source*-o?-", "kill -SEGV $$", "needs-person", "the compiler crashed"},
+    {"cc1plus", "-dumpbase*streamlab-source*-o?-", "exit 4", "needs-person", "the compiler crashed"},
+    {"as", "streamlab-source", "cat >/dev/null; kill -KILL $$", "kit-failure",
+     "cannot build even an empty kernel"},
+    {"ld", "streamlab-source", "kill -KILL $$", "kit-failure", "cannot build even an empty kernel"},
 };
 
 START_TEST(a_compiler_that_dies_is_no_students_zero)
 {
-    g_autofree char
-        *script = g_strdup_printf(
-            "#!/bin/sh\ncase \"$*\" in *%s*) %s ;; esac\nunset COMPILER_PATH\nexec \"$(" TOOL_HOST_CXX
-            " -print-prog-name=cc1plus)\" \"$@\"\n",
-            DEATHS[_i].stage, DEATHS[_i].end),
-        *path = kit_write("cc1plus", script);
+    g_autofree char *script =
+                        g_strdup_printf("#!/bin/sh\ncase \"$*\" in *%s*) %s ;; esac\nunset COMPILER_PATH\n"
+                                        "exec \"$(" TOOL_HOST_CXX " -print-prog-name=%s)\" \"$@\"\n",
+                                        DEATHS[_i].arguments, DEATHS[_i].end, DEATHS[_i].helper),
+                    *path = kit_write(DEATHS[_i].helper, script);
     ck_assert_int_eq(chmod(path, 0700), 0);
     g_setenv("COMPILER_PATH", kit_folder(), TRUE);
     g_autoptr(Outcome) outcome = kit_run("grade", "3 --solution");

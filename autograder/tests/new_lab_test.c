@@ -139,6 +139,29 @@ START_TEST(a_gate_with_no_points_still_stops_a_cheat)
 }
 END_TEST
 
+START_TEST(a_test_with_no_points_still_says_what_is_wrong)
+{
+    write_lab();
+    g_autoptr(Outcome) outcome =
+        checkout_run(CHECKOUT, "sed -i 's/output = 12/output = 0/' " LAB "/suite.c && "
+                               "sed 's/GAIN/2/' " LAB
+                               "/solution/lab98.cu >wrong.cu && make lab98 grade EXERCISE=1 SRC=wrong.cu");
+    ck_assert_says(outcome, "\"the output is right\" fails: h_out[0] is");
+}
+END_TEST
+
+// The first exercise's output becomes a value that the scenario notes, as it would a returned one.
+START_TEST(the_gate_holds_for_a_returned_value)
+{
+    write_lab();
+    g_autoptr(Outcome) outcome =
+        checkout_run(CHECKOUT, "sed -i '/Buffer H_OUT/s/PLACE_PINNED/PLACE_NOTE/' " LAB "/table.h && "
+                               "make lab98 grade EXERCISE=1 SRC=" LAB "/solution/mistakes/cheat-on-host.cu");
+    ck_assert_says(outcome, "\"the device does the work\" fails");
+    ck_assert_says(outcome, "Score: 0/40");
+}
+END_TEST
+
 // report.txt is what that release printed.
 START_TEST(a_lab_of_release_0_2_builds_and_grades_as_it_did)
 {
@@ -159,6 +182,8 @@ KIT_SUITE(new_lab)
     tcase_add_test(tests, a_changed_constant_reaches_the_solution_and_the_reference);
     tcase_add_test(tests, a_bad_or_taken_name_is_refused_and_nothing_is_lost);
     tcase_add_test(tests, an_authors_slip_is_never_the_students_loss);
+    tcase_add_test(tests, a_test_with_no_points_still_says_what_is_wrong);
+    tcase_add_test(tests, the_gate_holds_for_a_returned_value);
     tcase_add_test(tests, a_gate_with_no_points_still_stops_a_cheat);
     tcase_add_test(tests, a_lab_of_release_0_2_builds_and_grades_as_it_did);
 }

@@ -25,6 +25,7 @@ typedef struct {
     GPtrArray *renames; // pairs: a name of ours, and the user's for it
     GHashTable *texts;
     bool is_about_source;
+    bool is_surely_wrong; // the source has errors, whatever state the machine is in
 } Builder;
 
 typedef enum { THE_MACHINE, THE_SOURCE } Blame;
@@ -114,13 +115,13 @@ static BuildStatus write_defines(Builder *builder)
     return write_file(builder, DEFINES_FILE, text);
 }
 
-// Only a tool that ran to its end, with room to write, gives a verdict on the source. One that crashed would
-// do so again on this source, and one that was killed might not.
+// A tool that crashed would do so again on this source, and one that was killed might not.
 static BuildStatus judge_failure(Builder *builder, int status)
 {
     int code = WIFSIGNALED(status) ? TOOL_SIGNALLED + WTERMSIG(status) : WEXITSTATUS(status);
     int signal = code - TOOL_SIGNALLED;
-    if (workspace_is_full(builder->workspace))
+    builder->is_surely_wrong = code == COMPILER_FOUND_ERRORS;
+    if (!builder->is_surely_wrong && workspace_is_full(builder->workspace))
         return refuse(builder, THE_MACHINE,
                       "the temporary folder is full, or nearly: make room, or set TMPDIR");
     if (signal == SIGKILL || signal == SIGTERM)
@@ -197,12 +198,12 @@ static BuildStatus compile(Builder *builder, guint index)
 }
 
 // Neither the CUDA runtime nor ThreadSanitizer's is linked: the runner supplies both.
-static BuildStatus link_program(Builder *builder)
+static BuildStatus link_program(Builder *builder, guint objects)
 {
     g_autoptr(GPtrArray) argv = g_ptr_array_new_with_free_func(g_free);
     texts_add_all(argv, (const char *[]){TOOL_HOST_CXX, "-shared", "-pthread", "-fno-use-linker-plugin",
                                          "-Wl,-Bsymbolic", "-o", PROGRAM_FILE, NULL});
-    for (guint i = 0; i < builder->request->files->len; i++)
+    for (guint i = 0; i < objects; i++)
         texts_add(argv, SOURCE_STEM "%u.o", i);
     return run_tool(builder, argv);
 }
@@ -235,7 +236,21 @@ static BuildStatus build_all(Builder *builder)
         return status == BUILD_DONE ? build_timing(builder) : status;
     for (guint i = 0; i < request->files->len && status == BUILD_DONE; i++)
         status = compile(builder, i);
-    return status == BUILD_DONE ? link_program(builder) : status;
+    return status == BUILD_DONE ? link_program(builder, request->files->len) : status;
+}
+
+// A tool that lacks memory or files, or whose helper is killed, exits as it does for a bad source. So the
+// tools must show that they can build a good one.
+static bool tools_work(Workspace *workspace)
+{
+    g_autoptr(GString) source = g_string_new("__global__ void kernel(void) {}\n"),
+                       messages = g_string_new(NULL);
+    g_autoptr(GPtrArray) no_folders = g_ptr_array_new();
+    BuildRequest request = {.purpose = BUILD_LAB, .include_folders = no_folders};
+    Builder control = {.workspace = workspace, .request = &request, .messages = messages};
+    g_autoptr(GPtrArray) argv = compile_command(&request, 0, SOURCE_STEM "0.cu");
+    return write_file(&control, SOURCE_STEM "0.cu", source) == BUILD_DONE &&
+           run_tool(&control, argv) == BUILD_DONE && link_program(&control, 1) == BUILD_DONE;
 }
 
 Build build_program(Workspace *workspace, const BuildRequest *request)
@@ -245,6 +260,8 @@ Build build_program(Workspace *workspace, const BuildRequest *request)
     Builder builder = {workspace, request, messages, renames,
                        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     BuildStatus status = build_all(&builder);
+    if (status == BUILD_REJECTED && !builder.is_surely_wrong && !tools_work(workspace))
+        status = refuse(&builder, THE_MACHINE, "the tools cannot build even an empty kernel on this machine");
     for (guint i = 0; i < renames->len; i += 2)
         text_replace(messages, renames->pdata[i], renames->pdata[i + 1]);
     return (Build){status, g_strchomp(text_printable(messages->str, (gssize)messages->len)), builder.texts,

@@ -19,5 +19,7 @@
 // For any run.
 #define STEPS_PER_WARP UINT64_C(20000) // that a launch may take beyond its allowance
 #define MAX_STREAMS 20000              // at once
+#define MAX_CALLERS 100000             // links in all chains of calls
+#define MAX_CHAIN_FRAMES 256
 #define MAX_ORDER_EDGES 50000000
 #define MAX_IDLE_SECONDS 2

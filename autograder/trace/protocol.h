@@ -13,9 +13,10 @@
 
 enum { READY_FD = 3 }; // the runner gets a byte here once the program is compiled
 
-// Exit statuses that say nothing about the program.
+// Exit statuses.
 enum {
-    RUNNER_LOST_TRACE = 71, // the disk is full, or the program closed our file
+    COMPILER_FOUND_ERRORS = 65, // a front end read the whole source, and refused it
+    RUNNER_LOST_TRACE = 71,     // the disk is full, or the program closed our file
     RUNNER_TRACE_TOO_LARGE = 72,
     // The rest are as a shell's.
     TOOL_CANNOT_RUN = 126,

@@ -171,27 +171,27 @@ void lab_rubric(Rubric *rubric)
     rubric_predictions(rubric, &PREDICTIONS);
 
     rubric_begin(rubric, &ROUND_TRIP);
-    rubric_usual_tests(rubric, (UsualTests){.gate = 2, .output = 7, .order = 3, .no_leaks = 3});
+    rubric_usual_tests(rubric, .gate = 2, .output = 7, .order = 3, .no_leaks = 3);
 
     rubric_begin(rubric, &MEANWHILE);
-    rubric_usual_tests(rubric, (UsualTests){.gate = 1, .output = 3, .order = 3});
+    rubric_usual_tests(rubric, .gate = 1, .output = 3, .order = 3);
     rubric_test(rubric, 4, TEST_PLAIN, "the host's work can overlap the kernel", host_works_during_kernel);
     rubric_test(rubric, 4, TEST_PLAIN, "the host's work can overlap the copies", host_works_during_copies);
 
     rubric_begin(rubric, &TWO_JOBS);
-    rubric_usual_tests(rubric, (UsualTests){.gate = 1, .output = 3, .order = 2, .no_waiting = 2});
+    rubric_usual_tests(rubric, .gate = 1, .output = 3, .order = 2, .no_waiting = 2);
     rubric_numbered_test(rubric, 2, "at most two stray calls are left", few_stray_calls_are_left, 2);
     rubric_numbered_test(rubric, 2, "at most one stray call is left", few_stray_calls_are_left, 1);
     rubric_test(rubric, 8, TEST_PLAIN, "the two jobs can overlap", jobs_overlap);
 
     rubric_begin(rubric, &LIBRARY);
-    rubric_usual_tests(rubric, (UsualTests){.gate = 1, .output = 4, .order = 7});
+    rubric_usual_tests(rubric, .gate = 1, .output = 4, .order = 7);
     rubric_test(rubric, 5, TEST_PLAIN, "your work can overlap the library's", work_overlaps_library);
     rubric_test(rubric, 3, TEST_PLAIN, "the host does not wait for the library",
                 host_does_not_wait_for_other_work);
 
     rubric_begin(rubric, &IN_THREADS);
-    rubric_usual_tests(rubric, (UsualTests){.gate = 1, .output = 4, .order = 4});
+    rubric_usual_tests(rubric, .gate = 1, .output = 4, .order = 4);
     rubric_test(rubric, 3, TEST_PLAIN, "the work is in per-thread streams", workers_use_per_thread_streams);
     rubric_test(rubric, 4, TEST_PLAIN, "the slices can overlap", slices_overlap);
     rubric_test(rubric, 4, TEST_PLAIN, "no thread waits for the caller's work",

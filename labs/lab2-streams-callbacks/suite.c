@@ -309,7 +309,7 @@ void lab_rubric(Rubric *rubric)
     rubric_begin(rubric, &PINNING);
     rubric_test(rubric, 1, TEST_GATE, "the device does the work", device_recodes);
     rubric_test(rubric, 3, TEST_GATE, "the copies use pinned memory", copies_use_pinned_memory);
-    rubric_usual_tests(rubric, (UsualTests){.output = 2, .order = 3});
+    rubric_usual_tests(rubric, .output = 2, .order = 3);
     rubric_test(rubric, 4, TEST_PLAIN, "the host works meanwhile", host_works_meanwhile);
     rubric_test(rubric, 2, TEST_PLAIN, "the memory is released", memory_is_released);
 
@@ -317,21 +317,21 @@ void lab_rubric(Rubric *rubric)
     rubric_test(rubric, 2, TEST_GATE, "the device counts, and callbacks report",
                 callbacks_report_devices_counts);
     rubric_test(rubric, 5, TEST_OUTPUT, "the reports are right", reports_are_right);
-    rubric_usual_tests(rubric, (UsualTests){.order = 6, .no_waiting = 4});
+    rubric_usual_tests(rubric, .order = 6, .no_waiting = 4);
     rubric_test(rubric, 3, TEST_PLAIN, "chunks are reported promptly, side by side", reports_are_prompt);
 
     rubric_begin(rubric, &PIPELINE);
     rubric_test(rubric, 2, TEST_GATE, "the device does the work", device_recodes_and_counts);
-    rubric_usual_tests(rubric, (UsualTests){.output = 3});
+    rubric_usual_tests(rubric, .output = 3);
     rubric_test(rubric, 4, TEST_OUTPUT, "the count is right", count_is_right);
-    rubric_usual_tests(rubric, (UsualTests){.order = 6});
+    rubric_usual_tests(rubric, .order = 6);
     rubric_test(rubric, 6, TEST_PLAIN, "copies can overlap kernels", copies_overlap_kernels);
     rubric_test(rubric, 4, TEST_PLAIN, "uploads can overlap downloads", uploads_overlap_downloads);
 
     rubric_begin(rubric, &STAGING);
     rubric_test(rubric, 2, TEST_GATE, "the device does the work, through the given buffers",
                 device_recodes_in_given_buffers);
-    rubric_usual_tests(rubric, (UsualTests){.output = 6, .order = 8});
+    rubric_usual_tests(rubric, .output = 6, .order = 8);
     rubric_test(rubric, 7, TEST_PLAIN, "neighbouring chunks can overlap", staged_chunks_overlap);
-    rubric_usual_tests(rubric, (UsualTests){.no_waiting = 7});
+    rubric_usual_tests(rubric, .no_waiting = 7);
 }

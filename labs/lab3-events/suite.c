@@ -152,24 +152,24 @@ void lab_rubric(Rubric *rubric)
     rubric_predictions(rubric, &PREDICTIONS);
 
     rubric_begin(rubric, &TIMING);
-    rubric_usual_tests(rubric, (UsualTests){.gate = 1});
+    rubric_usual_tests(rubric, .gate = 1);
     rubric_test(rubric, 5, TEST_GATE, "the time covers just the kernels", time_covers_just_the_kernels);
-    rubric_usual_tests(rubric, (UsualTests){.output = 2, .order = 2});
+    rubric_usual_tests(rubric, .output = 2, .order = 2);
     rubric_test(rubric, 5, TEST_PLAIN, "other streams run freely", other_streams_run_freely);
 
     rubric_begin(rubric, &REPAIR);
     rubric_test(rubric, 2, TEST_GATE, "the device does the work", device_produces_and_consumes);
-    rubric_usual_tests(rubric, (UsualTests){.output = 4, .order = 7, .no_waiting = 3});
+    rubric_usual_tests(rubric, .output = 4, .order = 7, .no_waiting = 3);
     rubric_test(rubric, 4, TEST_PLAIN, "the side job can overlap the consumer", side_job_overlaps_consumer);
 
     rubric_begin(rubric, &FORK);
-    rubric_usual_tests(rubric, (UsualTests){.gate = 2, .output = 5, .order = 7, .no_waiting = 3});
+    rubric_usual_tests(rubric, .gate = 2, .output = 5, .order = 7, .no_waiting = 3);
     rubric_test(rubric, 8, TEST_PLAIN, "the branches can overlap", branches_overlap);
 
     rubric_begin(rubric, &PIPELINE);
     rubric_test(rubric, 2, TEST_GATE, "the device does the work, in the given buffers",
                 device_computes_in_given_buffers);
-    rubric_usual_tests(rubric, (UsualTests){.output = 5, .order = 8});
+    rubric_usual_tests(rubric, .output = 5, .order = 8);
     rubric_test(rubric, 6, TEST_PLAIN, "copies can overlap kernels", copies_overlap_kernels);
     rubric_test(rubric, 4, TEST_PLAIN, "uploads can overlap downloads", uploads_overlap_downloads);
     rubric_test(rubric, 5, TEST_PLAIN, "the host polls, and works meanwhile", host_polls_and_works);

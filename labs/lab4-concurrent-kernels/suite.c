@@ -312,23 +312,23 @@ void lab_rubric(Rubric *rubric)
 
     rubric_begin(rubric, &LAUNCH);
     rubric_test(rubric, 2, TEST_GATE, "`spread` runs", spread_runs);
-    rubric_usual_tests(rubric, (UsualTests){.output = 4, .order = 1, .no_waiting = 1});
+    rubric_usual_tests(rubric, .output = 4, .order = 1, .no_waiting = 1);
     rubric_test(rubric, 4, TEST_PLAIN, "the blocks are as large as allowed", blocks_are_as_large_as_allowed);
 
     rubric_begin(rubric, &ISSUE_ORDER);
     rubric_test(rubric, 1, TEST_GATE, "the device does every step", device_does_every_step);
-    rubric_usual_tests(rubric, (UsualTests){.output = 2, .order = 2, .no_waiting = 1});
+    rubric_usual_tests(rubric, .output = 2, .order = 2, .no_waiting = 1);
     rubric_test(rubric, 8, TEST_PLAIN, "all the chains take as long as one", chains_take_as_long_as_one);
 
     rubric_begin(rubric, &URGENT);
     rubric_test(rubric, 1, TEST_GATE, "the device does the work", device_answers_request);
-    rubric_usual_tests(rubric, (UsualTests){.output = 2, .order = 4, .no_waiting = 2});
+    rubric_usual_tests(rubric, .output = 2, .order = 4, .no_waiting = 2);
     rubric_test(rubric, 7, TEST_PLAIN, "the request waits for one wave at most", request_waits_for_one_wave);
 
     rubric_begin(rubric, &SMALL_JOBS);
     rubric_test(rubric, 2, TEST_GATE, "the jobs run in several streams", jobs_are_spread_over_streams);
     rubric_test(rubric, 5, TEST_OUTPUT, "the output is right", sums_are_right);
-    rubric_usual_tests(rubric, (UsualTests){.order = 8, .no_waiting = 3});
+    rubric_usual_tests(rubric, .order = 8, .no_waiting = 3);
     rubric_test(rubric, 6, TEST_PLAIN, "the jobs can overlap", jobs_can_overlap);
     rubric_test(rubric, 6, TEST_PLAIN, "the jobs all run at once", jobs_run_at_once);
 }

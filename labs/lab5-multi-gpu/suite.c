@@ -274,7 +274,7 @@ void lab_rubric(Rubric *rubric)
 
     rubric_begin(rubric, &SPLIT);
     rubric_test(rubric, 2, TEST_GATE, "every device does a share", devices_share_the_split);
-    rubric_usual_tests(rubric, (UsualTests){.output = 4, .order = 5});
+    rubric_usual_tests(rubric, .output = 4, .order = 5);
     rubric_test(rubric, 4, TEST_PLAIN, "no device waits for another", no_device_waits_for_another);
 
     rubric_begin(rubric, &SUM);
@@ -282,13 +282,13 @@ void lab_rubric(Rubric *rubric)
     rubric_test(rubric, 4, TEST_OUTPUT, "the output is right with peer access",
                 sum_is_right_with_peer_access);
     rubric_test(rubric, 5, TEST_OUTPUT, "the output is right without it", sum_is_right_without_peer_access);
-    rubric_usual_tests(rubric, (UsualTests){.order = 7, .no_waiting = 3});
+    rubric_usual_tests(rubric, .order = 7, .no_waiting = 3);
     rubric_test(rubric, 4, TEST_PLAIN, "with peer access, parts are read in place", peers_are_read_in_place);
 
     rubric_begin(rubric, &STENCIL);
     rubric_test(rubric, 3, TEST_GATE, "the devices compute their slabs and exchange rows",
                 devices_compute_their_slabs);
-    rubric_usual_tests(rubric, (UsualTests){.output = 7, .order = 9, .no_waiting = 4});
+    rubric_usual_tests(rubric, .output = 7, .order = 9, .no_waiting = 4);
     rubric_test(rubric, 3, TEST_PLAIN, "the slabs can overlap", slabs_overlap);
     rubric_test(rubric, 9, TEST_PLAIN, "the exchange can overlap the interiors", exchange_overlaps_interiors);
 
@@ -297,7 +297,7 @@ void lab_rubric(Rubric *rubric)
     rubric_begin(rubric, &THREADED);
     rubric_test(rubric, 0, TEST_GATE, "the threads do not race with each other", threads_do_not_race);
     rubric_test(rubric, 0, TEST_GATE, "every device does a share", devices_share_the_threaded_split);
-    rubric_usual_tests(rubric, (UsualTests){.output = 4, .order = 4});
+    rubric_usual_tests(rubric, .output = 4, .order = 4);
     rubric_test(rubric, 3, TEST_OUTPUT, "each device has its own thread", each_device_has_a_thread);
     rubric_test(rubric, 4, TEST_OUTPUT, "no device waits for another", no_device_waits_for_another);
 }

@@ -280,34 +280,34 @@ void lab_rubric(Rubric *rubric)
     rubric_test(rubric, 2, TEST_GATE, "a graph does the work", graph_does_the_work);
     rubric_test(rubric, 2, TEST_GATE, "one graph serves every round", one_graph_serves_every_round);
     rubric_test(rubric, 6, TEST_OUTPUT, "the output is right", diffused_output_is_right);
-    rubric_usual_tests(rubric, (UsualTests){.order = 3, .no_waiting = 2});
+    rubric_usual_tests(rubric, .order = 3, .no_waiting = 2);
 
     rubric_begin(rubric, &CAPTURE);
     rubric_test(rubric, 3, TEST_GATE, "a captured graph does the work", captured_graph_computes_d_out);
     rubric_test(rubric, 5, TEST_OUTPUT, "the output of each launch is right", joined_outputs_are_right);
-    rubric_usual_tests(rubric, (UsualTests){.order = 4});
+    rubric_usual_tests(rubric, .order = 4);
     rubric_test(rubric, 8, TEST_PLAIN, "the branches can overlap", branches_overlap);
 
     rubric_begin(rubric, &UPDATE);
     rubric_test(rubric, 1, TEST_GATE, "a graph does the work", graph_does_the_work);
     rubric_test(rubric, 2, TEST_GATE, "one graph serves every row", one_graph_serves_every_row);
     rubric_test(rubric, 7, TEST_OUTPUT, "the output is right", rows_are_right);
-    rubric_usual_tests(rubric, (UsualTests){.order = 3, .no_waiting = 2});
+    rubric_usual_tests(rubric, .order = 3, .no_waiting = 2);
 
     rubric_begin(rubric, &BY_HAND);
     rubric_test(rubric, 2, TEST_GATE, "a graph built by hand does the work", built_graph_computes_outputs);
     rubric_test(rubric, 5, TEST_OUTPUT, "the output of each launch is right", built_outputs_are_right);
-    rubric_usual_tests(rubric, (UsualTests){.order = 6});
+    rubric_usual_tests(rubric, .order = 6);
     rubric_test(rubric, 4, TEST_PLAIN, "independent kernels can overlap", built_kernels_overlap);
     rubric_test(rubric, 3, TEST_PLAIN, "the download of h_side can overlap the rest", side_download_overlaps);
 
     rubric_begin(rubric, &SCRATCH);
     rubric_test(rubric, 2, TEST_GATE, "the device does the work, in stream-ordered memory",
                 device_computes_through_scratch);
-    rubric_usual_tests(rubric, (UsualTests){.output = 3});
+    rubric_usual_tests(rubric, .output = 3);
     rubric_test(rubric, 2, TEST_GATE, "the host does not wait", host_does_not_wait);
     rubric_test(rubric, 3, TEST_PLAIN, "the two readers can overlap", readers_overlap);
     rubric_test(rubric, 2, TEST_GATE, "the memory is freed", scratch_is_freed);
-    rubric_usual_tests(rubric, (UsualTests){.order = 5});
+    rubric_usual_tests(rubric, .order = 5);
     rubric_test(rubric, 3, TEST_PLAIN, "the downloads are not held back", downloads_are_not_held_back);
 }

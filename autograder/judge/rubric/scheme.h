@@ -30,13 +30,20 @@ typedef struct {
     int no_leaks;   // "the memory is freed"
 } UsualTests;
 
-// Adds those that have points, in that order. An exercise that has no gate yet gets one even for no points,
-// since doing nothing is race-free.
-void rubric_usual_tests(Rubric *rubric, UsualTests points);
+enum { LEFT_OUT = -1 };
+
+void rubric_add_usual_tests(Rubric *rubric, UsualTests points);
+
+// Adds those that are named, as in `.output = 5, .order = 0`, in the order above. An exercise that has no
+// gate yet always gets one, since doing nothing is race-free. A member that is named overrides its LEFT_OUT.
+#pragma GCC diagnostic ignored "-Woverride-init"
+#define rubric_usual_tests(rubric, ...)                                                                      \
+    rubric_add_usual_tests(rubric,                                                                           \
+                           (UsualTests){LEFT_OUT, LEFT_OUT, LEFT_OUT, LEFT_OUT, LEFT_OUT, __VA_ARGS__})
 
 // All that follows is for a test, and about its scenario.
 
-// The gate: kernels compute each output from its input, and the student's work writes each step's buffer.
+// The gate: kernels compute the outputs from their inputs, and the student's work writes each step's buffer.
 void expect_work_on_device(void);
 void expect_every_step(void); // the second half of that
 

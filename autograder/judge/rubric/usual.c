@@ -1,6 +1,7 @@
 // The tests that most exercises have. They learn from the lab's table what to ask.
 #include "judge/rubric/scheme.h"
 
+#include "judge/rubric/flow.h"
 #include "judge/rubric/leaks.h"
 #include "judge/rubric/lines.h"
 
@@ -27,11 +28,19 @@ void expect_every_step(void)
     }
 }
 
+// A returned value lies in no buffer to follow data into. If it is all that there is, a kernel's result must
+// at least reach the host in place of the input.
 void expect_work_on_device(void)
 {
-    for (size_t i = 0; output_at(i) != NULL; i++)
-        if (output_at(i)->buffer->place != PLACE_NOTE)
-            expect_computed_on_device(output_at(i)->buffer->name, output_at(i)->from[0]->name);
+    bool has_buffer = false;
+    for (size_t i = 0; output_at(i) != NULL; i++) {
+        if (output_at(i)->buffer->place == PLACE_NOTE)
+            continue;
+        expect_computed_on_device(output_at(i)->buffer->name, output_at(i)->from[0]->name);
+        has_buffer = true;
+    }
+    for (size_t i = 0; !has_buffer && output_at(i) != NULL; i++)
+        expect_reduced_on_device(output_at(i)->from[0]->name, output_at(i)->buffer->name);
     expect_every_step();
 }
 
@@ -97,16 +106,16 @@ START_TEST(memory_is_freed)
 }
 END_TEST
 
-void rubric_usual_tests(Rubric *rubric, UsualTests points)
+void rubric_add_usual_tests(Rubric *rubric, UsualTests points)
 {
-    if (points.gate > 0 || !rubric_has_gate(rubric))
-        rubric_test(rubric, points.gate, TEST_GATE, "the device does the work", device_does_the_work);
-    if (points.output > 0)
+    if (points.gate != LEFT_OUT || !rubric_has_gate(rubric))
+        rubric_test(rubric, MAX(points.gate, 0), TEST_GATE, "the device does the work", device_does_the_work);
+    if (points.output != LEFT_OUT)
         rubric_test(rubric, points.output, TEST_OUTPUT, "the output is right", output_is_right);
-    if (points.order > 0)
+    if (points.order != LEFT_OUT)
         rubric_order_test(rubric, points.order);
-    if (points.no_waiting > 0)
+    if (points.no_waiting != LEFT_OUT)
         rubric_test(rubric, points.no_waiting, TEST_PLAIN, "the host does not wait", host_does_not_wait);
-    if (points.no_leaks > 0)
+    if (points.no_leaks != LEFT_OUT)
         rubric_test(rubric, points.no_leaks, TEST_PLAIN, "the memory is freed", memory_is_freed);
 }

@@ -2,6 +2,7 @@
 
 #include "base/tools.h"
 #include "runtime/host/debug_info.h"
+#include "trace/limits.h"
 #include "trace/protocol.h"
 #include "trace/writer.h"
 
@@ -125,7 +126,8 @@ static SiteId context_at(const HostThread *thread, uint32_t depth)
 }
 
 // Frames of headers' functions repeat the line that called into them, and add nothing to the chain. Each
-// frame keeps its part, so a call costs only the frames that are new since the last one.
+// frame keeps its part, so a call costs only the frames that are new since the last one. Past the limits, a
+// chain is only its innermost link, so that a deep recursion costs the program little.
 CallerId sites_callers(HostThread *thread, SiteId innermost)
 {
     INSIDE_KIT;
@@ -134,6 +136,9 @@ CallerId sites_callers(HostThread *thread, SiteId innermost)
         last--;
     if (context_at(thread, last) == innermost)
         return 0;
+    static atomic_uint newest;
+    if (last > MAX_CHAIN_FRAMES || newest > MAX_CALLERS)
+        return context_at(thread, last) == 0 ? 0 : trace_caller(context_at(thread, last), 0);
     uint32_t first = last + 1;
     while (first > 0 && (first > frames || thread->frames[first - 1].outer_callers == 0))
         first--;
@@ -145,5 +150,6 @@ CallerId sites_callers(HostThread *thread, SiteId innermost)
         if (depth < frames)
             thread->frames[depth].outer_callers = chain;
     }
+    newest = MAX(newest, chain);
     return chain;
 }

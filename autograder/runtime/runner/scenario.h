@@ -20,7 +20,8 @@
 extern "C" {
 #endif
 
-// A lab with no table defines this: for exercise 1, 2, ..., the function that runs its scenarios, and then NULL.
+// A lab with no table defines this: for exercise 1, 2, ..., the function that runs its scenarios, and then
+// NULL.
 extern void (*const lab_exercises[])(void);
 
 __attribute__((format(printf, 1, 2))) void scenario_begin(const char *description, ...);

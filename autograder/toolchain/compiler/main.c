@@ -6,8 +6,7 @@
 //     compiler --program SOURCE [NVCC OPTIONS]   makes an ordinary program, by nvcc alone
 //     compiler --prelude FOLDER [NVCC OPTIONS]   precompiles into FOLDER what such sources open with
 //
-// Its exit status says whose fault a failure is: see trace/protocol.h. Nobody needs to read its messages for
-// that, and nobody should, since they quote the source.
+// Its exit status says how it failed: see trace/protocol.h. Its messages cannot, since they quote the source.
 #include "base/scratch.h"
 #include "base/tools.h"
 #include "toolchain/compiler/prelude.h"

@@ -41,7 +41,7 @@ static bool read_lines(Plan *plan, char **lines)
         } else if (!g_str_has_prefix(line, "rm ")) {
             if (count == STAGES)
                 return false;
-            plan->stages[count++] = (Stage){g_strdup(line), SIDE_DEVICE};
+            plan->stages[count++] = (Stage){.command = g_strdup(line), .side = SIDE_DEVICE};
         }
     }
     return count == STAGES;
@@ -95,6 +95,7 @@ static bool separate_sides(Plan *plan)
     if (!follows_preprocessor(plan, host) || !follows_preprocessor(plan, device) || packer == NULL)
         return false;
     host[-1].side = host->side = SIDE_HOST;
+    host->is_front_end = device->is_front_end = true;
     plan->stages[STAGES - 1].side = SIDE_BOTH;
     replace(&host[-1].command, "$", PASS_SIGNALS_ON);
     replace(&device[-1].command, "$", PASS_SIGNALS_ON);

@@ -15,6 +15,7 @@ typedef enum { SIDE_HOST, SIDE_DEVICE, SIDE_BOTH } Side;
 typedef struct {
     char *command; // for the shell
     Side side;
+    bool is_front_end; // cudafe++ or cicc
 } Stage;
 
 enum { STAGES = 6 };

@@ -13,7 +13,9 @@
 enum {
     LAST = STAGES - 1,
     NOT_STARTED = W_EXITCODE(TOOL_CANNOT_RUN, 0),
-    GCC_INTERNAL_ERROR = 4, // an exit status
+    // Exit statuses.
+    FRONT_END_FOUND_ERRORS = 2,
+    GCC_INTERNAL_ERROR = 4,
 };
 
 typedef struct {
@@ -33,7 +35,9 @@ static pid_t start(const Plan *plan, const char *command, const char *log)
         posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
     }
     pid_t process;
-    char *argv[] = {"sh", "-c", (char *)command, NULL};
+    g_autofree char *in_place =
+        g_strconcat("exec ", command, NULL); // so that the status is never the shell's own
+    char *argv[] = {"sh", "-c", in_place, NULL};
     int error = posix_spawn(&process, "/bin/sh", &actions, NULL, argv, plan->environment);
     posix_spawn_file_actions_destroy(&actions);
     return error == 0 ? process : 0;
@@ -137,5 +141,7 @@ int stages_run(const Plan *plan, const char *preludes)
     for (int i = 0; i <= last; i++)
         show(jobs[i].log);
     int code = WIFSIGNALED(status) ? TOOL_SIGNALLED + WTERMSIG(status) : WEXITSTATUS(status);
+    if (plan->stages[last].is_front_end && code == FRONT_END_FOUND_ERRORS)
+        return COMPILER_FOUND_ERRORS;
     return code == 0 || code >= TOOL_CANNOT_RUN ? code : EXIT_FAILURE;
 }

@@ -3,9 +3,9 @@
 
 #include "toolchain/compiler/plan.h"
 
-// Returns an exit status: 0; 1 if a tool refused the source; or one of trace/protocol.h's if a tool did not
-// start, or died. `preludes` is a folder for prelude_use(). The messages go to standard error. A side that is
-// no longer needed is left running, for the caller's process group to end.
+// Returns an exit status: 0, one of trace/protocol.h's, or 1 for any other failure. `preludes` is a folder
+// for prelude_use(). The messages go to standard error. A side that is no longer needed is left running, for
+// the caller's process group to end.
 int stages_run(const Plan *plan, const char *preludes);
 
 // Runs one command in the plan's environment, with our standard error. Did it succeed?

@@ -12,9 +12,9 @@ END_TEST
 void lab_rubric(Rubric *rubric)
 {
     rubric_begin(rubric, &ROUND_TRIP);
-    rubric_usual_tests(rubric, (UsualTests){.gate = 4, .output = 12, .order = 12, .no_waiting = 12});
+    rubric_usual_tests(rubric, .gate = 4, .output = 12, .order = 12, .no_waiting = 12);
 
     rubric_begin(rubric, &TWO_FILTERS);
-    rubric_usual_tests(rubric, (UsualTests){.gate = 4, .output = 12, .order = 16, .no_waiting = 12});
+    rubric_usual_tests(rubric, .gate = 4, .output = 12, .order = 16, .no_waiting = 12);
     rubric_test(rubric, 16, TEST_PLAIN, "the filters can overlap", filters_overlap);
 }
