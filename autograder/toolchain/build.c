@@ -197,14 +197,18 @@ static BuildStatus compile(Builder *builder, guint index)
     return status == BUILD_DONE ? run_tool(builder, argv) : status;
 }
 
-// Neither the CUDA runtime nor ThreadSanitizer's is linked: the runner supplies both.
+// Neither the CUDA runtime nor ThreadSanitizer's is linked: the runner supplies both. The libraries are g++'s
+// usual ones, with the largest moved back, since ld copies its table of symbols for each library that
+// follows.
 static BuildStatus link_program(Builder *builder, guint objects)
 {
     g_autoptr(GPtrArray) argv = g_ptr_array_new_with_free_func(g_free);
-    texts_add_all(argv, (const char *[]){TOOL_HOST_CXX, "-shared", "-pthread", "-fno-use-linker-plugin",
-                                         "-Wl,-Bsymbolic", "-o", PROGRAM_FILE, NULL});
+    texts_add_all(argv, (const char *[]){TOOL_HOST_CXX, "-shared", "-fno-use-linker-plugin", "-Wl,-Bsymbolic",
+                                         "-o", PROGRAM_FILE, NULL});
     for (guint i = 0; i < objects; i++)
         texts_add(argv, SOURCE_STEM "%u.o", i);
+    texts_add_all(argv, (const char *[]){"-nodefaultlibs", "-lm", "-lpthread", "-lc", "-lgcc_s", "-lstdc++",
+                                         "-lgcc", "-l:libc_nonshared.a", NULL});
     return run_tool(builder, argv);
 }
 

@@ -23,7 +23,8 @@
 // needed, in a version that any libdw reads. runtime/hooks/loads.c explains -fsanitize=alignment.
 #define HOST_FLAGS                                                                                           \
     "-fPIC,-fsanitize=thread,-fsanitize=alignment,-Wno-tsan,-O0,-fno-builtin,-U_FORTIFY_SOURCE,"             \
-    "-fno-omit-frame-pointer,-fstack-reuse=none,-fno-stack-protector,-fno-plt,-gdwarf-4,-g1,-pipe"
+    "-fno-omit-frame-pointer,-fstack-reuse=none,-fno-stack-protector,-fno-plt,-gdwarf-4,-g1,-pipe,"          \
+    "-fno-canonical-system-headers"
 
 #define SAMPLE_SOURCE "int after_the_prelude;\n"
 
