@@ -22,7 +22,7 @@ bench: $(BENCH)
 	@$(MAKE) -s $(PARALLEL) all
 	@rm -rf $(BENCH_WORK) && mkdir -p $(BENCH_WORK)
 	@env -u MAKEFLAGS -u MAKELEVEL STREAMLAB=$(STREAMLAB) CUDA_CC='$(NVCC) -ccbin $(HOST_CXX)' HOST_CC='$(CC)' \
-	    RUN_MAKE='$(BENCH_MAKE)' WORK=$(BENCH_WORK) PATH="$$PATH:$(dir $(NVCC))" $(BENCH) $(ROWS)
+	    RUN_MAKE='$(BENCH_MAKE)' WORK=$(BENCH_WORK) PATH="$$PATH:$(dir $(NVCC)):$(dir $(or $(BWRAP),$(NVCC)))" $(BENCH) $(ROWS)
 	@rm -rf $(BENCH_WORK)
 
 -include $(wildcard $(OBJ)/bench/*.d)

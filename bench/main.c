@@ -22,7 +22,7 @@ static const Need GPU = {"[ -n \"$GPU\" ]", "there is no usable GPU"},
                              "bubblewrap does not work"},
                   TWO_CORES = {"[ $(nproc) -ge 2 ]", "there is only one core"},
                   TASKSET = {"command -v taskset", "taskset is not installed"},
-                  PANDOC = {"PATH=$PATH:.deps/bin command -v pandoc", "Pandoc is not installed"};
+                  PANDOC = {"PATH=$PATH:.deps/env/bin command -v pandoc", "Pandoc is not installed"};
 
 enum { MAX_NEEDS = 3 };
 
