@@ -176,7 +176,7 @@ START_TEST(a_source_cannot_pass_for_a_broken_machine)
 END_TEST
 
 // One of g++'s helpers ends so when its arguments match. The preprocessor is given the source, and the last
-// stage writes to a pipe.
+// stage writes to a pipe. The link looks for `real-ld` before it does for `ld`.
 static const struct {
     const char *helper;
     const char *arguments;
@@ -191,7 +191,7 @@ static const struct {
     {"cc1plus", "-dumpbase*streamlab-source*-o?-", "exit 4", "needs-person", "the compiler crashed"},
     {"as", "streamlab-source", "cat >/dev/null; kill -KILL $$", "kit-failure",
      "cannot build even an empty kernel"},
-    {"ld", "streamlab-source", "kill -KILL $$", "kit-failure", "cannot build even an empty kernel"},
+    {"real-ld", "streamlab-source", "kill -KILL $$", "kit-failure", "cannot build even an empty kernel"},
 };
 
 START_TEST(a_compiler_that_dies_is_no_students_zero)
@@ -202,6 +202,8 @@ START_TEST(a_compiler_that_dies_is_no_students_zero)
                                         DEATHS[_i].arguments, DEATHS[_i].end, DEATHS[_i].helper),
                     *path = kit_write(DEATHS[_i].helper, script);
     ck_assert_int_eq(chmod(path, 0700), 0);
+    g_autofree char *search_first = g_strconcat("-Xcompiler=-B", kit_folder(), NULL);
+    g_setenv("NVCC_APPEND_FLAGS", search_first, TRUE);
     g_setenv("COMPILER_PATH", kit_folder(), TRUE);
     g_autoptr(Outcome) outcome = kit_run("grade", "3 --solution");
     assert_outcome_is(outcome, DEATHS[_i].outcome);
