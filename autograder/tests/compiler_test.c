@@ -191,6 +191,7 @@ static const struct {
     {"cc1plus", "-dumpbase*streamlab-source*-o?-", "exit 4", "needs-person", "the compiler crashed"},
     {"as", "streamlab-source", "cat >/dev/null; kill -KILL $$", "kit-failure",
      "cannot build even an empty kernel"},
+    {"real-ld", "streamlab-source", "rm $0; kill -KILL $$", "graded", "Score: 100/100"},
     {"real-ld", "streamlab-source", "kill -KILL $$", "kit-failure", "cannot build even an empty kernel"},
 };
 

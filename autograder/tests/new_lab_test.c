@@ -103,6 +103,7 @@ static const struct {
     {"scenarios.c", "s/collect(&H_OUT/collect(\\&D_SOFT/",
      "the lab's scenario has made no d_soft on the host"},
     {"scenarios.c", "/scenario_collect/d", "internal error: the scenario has nothing named h_out"},
+    {"table.h", "/Buffer H_OUT/s/PLACE_PINNED/PLACE_NOTE/", "needs a TEST_GATE of its own"},
     {"table.h", "/&H_OUT/d", "the table must give the exercise an output"},
     {"table.h", "s/\"d_in\"/\"d_in\", .count = 5/", "the lab's d_in and h_in differ in size"},
     // The suite trusts neither the index nor the sizes that the student's process notes.
@@ -150,18 +151,6 @@ START_TEST(a_test_with_no_points_still_says_what_is_wrong)
 }
 END_TEST
 
-// The first exercise's output becomes a value that the scenario notes, as it would a returned one.
-START_TEST(the_gate_holds_for_a_returned_value)
-{
-    write_lab();
-    g_autoptr(Outcome) outcome =
-        checkout_run(CHECKOUT, "sed -i '/Buffer H_OUT/s/PLACE_PINNED/PLACE_NOTE/' " LAB "/table.h && "
-                               "make lab98 grade EXERCISE=1 SRC=" LAB "/solution/mistakes/cheat-on-host.cu");
-    ck_assert_says(outcome, "\"the device does the work\" fails");
-    ck_assert_says(outcome, "Score: 0/40");
-}
-END_TEST
-
 // report.txt is what that release printed.
 START_TEST(a_lab_of_release_0_2_builds_and_grades_as_it_did)
 {
@@ -183,7 +172,6 @@ KIT_SUITE(new_lab)
     tcase_add_test(tests, a_bad_or_taken_name_is_refused_and_nothing_is_lost);
     tcase_add_test(tests, an_authors_slip_is_never_the_students_loss);
     tcase_add_test(tests, a_test_with_no_points_still_says_what_is_wrong);
-    tcase_add_test(tests, the_gate_holds_for_a_returned_value);
     tcase_add_test(tests, a_gate_with_no_points_still_stops_a_cheat);
     tcase_add_test(tests, a_lab_of_release_0_2_builds_and_grades_as_it_did);
 }

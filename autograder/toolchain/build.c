@@ -209,6 +209,12 @@ static BuildStatus link_program(Builder *builder, guint objects)
         texts_add(argv, SOURCE_STEM "%u.o", i);
     texts_add_all(argv, (const char *[]){"-nodefaultlibs", "-lm", "-lpthread", "-lc", "-lgcc_s", "-lstdc++",
                                          "-lgcc", "-l:libc_nonshared.a", NULL});
+    // g++ does not say if ld was killed, so only a failure that repeats is the source's.
+    gsize earlier_messages = builder->messages->len;
+    BuildStatus status = run_tool(builder, argv);
+    if (status != BUILD_REJECTED)
+        return status;
+    g_string_truncate(builder->messages, earlier_messages);
     return run_tool(builder, argv);
 }
 
@@ -245,12 +251,12 @@ static BuildStatus build_all(Builder *builder)
 
 // A tool that lacks memory or files, or whose helper is killed, exits as it does for a bad source. So the
 // tools must show that they can build a good one.
-static bool tools_work(Workspace *workspace)
+static bool tools_work(Workspace *workspace, const char *standard)
 {
     g_autoptr(GString) source = g_string_new("__global__ void kernel(void) {}\n"),
                        messages = g_string_new(NULL);
     g_autoptr(GPtrArray) no_folders = g_ptr_array_new();
-    BuildRequest request = {.purpose = BUILD_LAB, .include_folders = no_folders};
+    BuildRequest request = {.purpose = BUILD_LAB, .include_folders = no_folders, .standard = standard};
     Builder control = {.workspace = workspace, .request = &request, .messages = messages};
     g_autoptr(GPtrArray) argv = compile_command(&request, 0, SOURCE_STEM "0.cu");
     return write_file(&control, SOURCE_STEM "0.cu", source) == BUILD_DONE &&
@@ -264,7 +270,7 @@ Build build_program(Workspace *workspace, const BuildRequest *request)
     Builder builder = {workspace, request, messages, renames,
                        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     BuildStatus status = build_all(&builder);
-    if (status == BUILD_REJECTED && !builder.is_surely_wrong && !tools_work(workspace))
+    if (status == BUILD_REJECTED && !builder.is_surely_wrong && !tools_work(workspace, request->standard))
         status = refuse(&builder, THE_MACHINE, "the tools cannot build even an empty kernel on this machine");
     for (guint i = 0; i < renames->len; i += 2)
         text_replace(messages, renames->pdata[i], renames->pdata[i + 1]);

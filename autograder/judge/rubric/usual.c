@@ -1,7 +1,6 @@
 // The tests that most exercises have. They learn from the lab's table what to ask.
 #include "judge/rubric/scheme.h"
 
-#include "judge/rubric/flow.h"
 #include "judge/rubric/leaks.h"
 #include "judge/rubric/lines.h"
 
@@ -28,8 +27,7 @@ void expect_every_step(void)
     }
 }
 
-// A returned value lies in no buffer to follow data into. If it is all that there is, a kernel's result must
-// at least reach the host in place of the input.
+// A returned value lies in no buffer to follow data into, so it proves nothing of the device's work.
 void expect_work_on_device(void)
 {
     bool has_buffer = false;
@@ -39,8 +37,8 @@ void expect_work_on_device(void)
         expect_computed_on_device(output_at(i)->buffer->name, output_at(i)->from[0]->name);
         has_buffer = true;
     }
-    for (size_t i = 0; !has_buffer && output_at(i) != NULL; i++)
-        expect_reduced_on_device(output_at(i)->from[0]->name, output_at(i)->buffer->name);
+    if (!has_buffer)
+        rubric_internal_error("an exercise that only returns values needs a TEST_GATE of its own");
     expect_every_step();
 }
 
