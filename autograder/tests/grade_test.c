@@ -87,14 +87,13 @@ KIT_SUITE_ON_BOTH(grade)
 
 static const Outcome *first_run;
 
-// What a race does to the results on a real GPU is luck. All else about it must repeat.
+// All else about a race must repeat.
 static void forget_damage(const Outcome *outcome)
 {
-    g_autoptr(GRegex) rerun = g_regex_new("^ rerun: .*\n( {8}.*\n)*", G_REGEX_MULTILINE, 0, NULL);
     const json_t *findings = json_object_get(outcome->report, "findings");
     for (size_t i = 0; i < json_array_size(findings) && g_str_equal(suites_device(), "gpu"); i++) {
         json_t *finding = json_array_get(findings, i), *text = json_object_get(finding, "text");
-        g_autofree char *rest = g_regex_replace_literal(rerun, json_string_value(text), -1, 0, "", 0, NULL);
+        g_autofree char *rest = kit_without_luck(json_string_value(text));
         json_string_set(text, rest);
         json_object_del(finding, "damage");
     }

@@ -231,6 +231,14 @@ void kit_use_driver(const char *name)
     g_setenv("LD_LIBRARY_PATH", path, TRUE);
 }
 
+char *kit_without_luck(const char *text)
+{
+    if (!g_str_equal(suites_device(), "gpu"))
+        return g_strdup(text);
+    g_autoptr(GRegex) rerun = g_regex_new("^( *) rerun: .*\n(\\1 {8}.*\n)*", G_REGEX_MULTILINE, 0, NULL);
+    return g_regex_replace_literal(rerun, text, -1, 0, "", 0, NULL);
+}
+
 GPtrArray *kit_glob(const char *pattern)
 {
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);

@@ -53,6 +53,9 @@ void kit_check_all(GPtrArray *items, char *(*check)(gconstpointer item));
 // The programs that this test starts get the stand-in for NVIDIA's driver that is built from this folder.
 void kit_use_driver(const char *name);
 
+// A report's text, less what a race did on a real GPU, which is luck. To g_free().
+char *kit_without_luck(const char *text);
+
 GPtrArray *kit_glob(const char *pattern);
 char *kit_read(const char *path);          // the test fails if it cannot
 char *kit_read_optional(const char *path); // "" if there is no such file

@@ -170,7 +170,8 @@ START_TEST(an_honest_file_gets_the_same_report)
     g_autoptr(Outcome) confined = grade(stage.way, "", "'reports/a [b]/skeleton.cu'");
     ck_assert_outcome(confined,
                       outcome_count(confined, "kind", "race") == 1 && has_outcome(confined, "graded"));
-    ck_assert_str_eq(confined->out, plain->out);
+    g_autofree char *found = kit_without_luck(confined->out), *expected = kit_without_luck(plain->out);
+    ck_assert_str_eq(found, expected);
 }
 END_TEST
 
