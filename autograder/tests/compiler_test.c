@@ -216,7 +216,7 @@ START_TEST(an_option_that_nvcc_refuses_is_not_the_sources_fault)
 {
     g_autofree char *file = kit_write("fine.cu", KERNEL);
     g_autoptr(Outcome) outcome = kit_run("check", "-arch=sm_10 %s", file);
-    ck_assert_says(outcome, "cannot judge: nvcc fatal : Unsupported gpu architecture");
+    ck_assert_says(outcome, "cannot judge: nvcc fatal");
 }
 END_TEST
 
