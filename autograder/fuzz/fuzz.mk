@@ -11,7 +11,6 @@ FUZZ := $(BUILD)/fuzz
 ALL_FUZZERS := $(basename $(notdir $(wildcard autograder/fuzz/*.c)))
 FUZZERS ?= $(ALL_FUZZERS)
 SECONDS ?= 60
-FUZZ_SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 FUZZ_LIMITS := -timeout=25 -malloc_limit_mb=512 -rss_limit_mb=2048
 
 # What `make fuzz` learns is kept for the next time.
@@ -43,7 +42,7 @@ $(ALL_FUZZERS:%=fuzz-%): fuzz-%: $(FUZZ)/bin/%
 
 $(FUZZ)/obj/%.o: %.c $(TOOLCHAIN) autograder/fuzz/fuzz.mk
 	@mkdir -p $(@D)
-	$(CLANG) $(KIT_FLAGS) -w -O1 -g -fPIC -fno-strict-aliasing -fsanitize=fuzzer-no-link $(FUZZ_SANITIZERS) \
+	$(CLANG) $(KIT_FLAGS) -w -O1 -g -fPIC -fno-strict-aliasing -fsanitize=fuzzer-no-link $(SANITIZERS) \
 	    -MMD -MP -c $< -o $@
 
 fuzz_links = $(addprefix autograder/,$(shell sed -n 's|^// links:||p' autograder/fuzz/$1.c))
@@ -52,7 +51,7 @@ fuzz_objects = $(patsubst %.c,$(FUZZ)/obj/%.o,$(wildcard $(foreach part,$(call f
 # A target that needs another library sets FUZZ_LIBS for its own program.
 $(FUZZ)/bin/%: $(FUZZ)/obj/autograder/fuzz/%.o $$(call fuzz_objects,$$*)
 	@mkdir -p $(@D)
-	$(CLANG) -fsanitize=fuzzer $(FUZZ_SANITIZERS) -rdynamic $^ $(FUZZ_LIBS) $(CHECK_LIBS) $(JANSSON_LIBS) $(GLIB_LIBS) \
+	$(CLANG) -fsanitize=fuzzer $(SANITIZERS) -rdynamic $^ $(FUZZ_LIBS) $(CHECK_LIBS) $(JANSSON_LIBS) $(GLIB_LIBS) \
 	    -pthread -ldl -lm -o $@
 
 -include $(wildcard $(FUZZ)/obj/*/*/*.d $(FUZZ)/obj/*/*/*/*.d)

@@ -35,12 +35,6 @@ char *kit_write(const char *name, const char *text)
     return path;
 }
 
-char *kit_read_optional(const char *path)
-{
-    char *text = NULL;
-    return g_file_get_contents(path, &text, NULL, NULL) ? text : g_strdup("");
-}
-
 char *kit_read(const char *path)
 {
     char *text = NULL;

@@ -57,8 +57,7 @@ void kit_use_driver(const char *name);
 char *kit_without_luck(const char *text);
 
 GPtrArray *kit_glob(const char *pattern);
-char *kit_read(const char *path);          // the test fails if it cannot
-char *kit_read_optional(const char *path); // "" if there is no such file
+char *kit_read(const char *path); // the test fails if it cannot
 
 // A file in a folder that is removed when the test ends. The path is to g_free().
 char *kit_write(const char *name, const char *text);

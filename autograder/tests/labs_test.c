@@ -1,6 +1,8 @@
 // Proves every lab from its two folders; docs/writing-a-lab.md says what they hold. LAB=3 picks one.
 #include "tests/labs.h"
 
+#include "base/text.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -54,12 +56,14 @@ static char *check_materials(const char *lab, const json_t *tests)
         return outcome_problem(files, "%s lacks a file, a TODO or three cheats", lab);
     g_autofree char *hints_path = g_strdup_printf("labs/%s/hints.md", lab), *hints = kit_read(hints_path);
     json_int_t prediction_points = 0;
+    int checked = 0; // the tests come by exercise
     for (size_t i = 0; i < json_array_size(tests); i++) {
         const json_t *test = json_array_get(tests, i);
         bool predicts = strstr(json_string_value(json_object_get(test, "name")), ". Predict") != NULL;
         prediction_points += predicts ? json_integer_value(json_object_get(test, "max_score")) : 0;
-        char *problem =
-            check_exercise(lab, (int)json_integer_value(json_object_get(test, "exercise")), predicts, hints);
+        int exercise = (int)json_integer_value(json_object_get(test, "exercise"));
+        char *problem = exercise == checked ? NULL : check_exercise(lab, exercise, predicts, hints);
+        checked = exercise;
         if (problem != NULL)
             return problem;
     }
@@ -149,8 +153,7 @@ static char *check_snippets(gconstpointer folder)
     g_autofree char *handout_path = g_build_filename(folder, "README.md", NULL),
                     *handout = kit_read(handout_path);
     g_autofree char *code_path = g_build_filename(folder, "snippets.cu", NULL),
-                    *source = g_file_test(code_path, G_FILE_TEST_EXISTS) ? kit_read(code_path) : g_strdup(""),
-                    *code = without_layout(source);
+                    *source = text_of_file(code_path), *code = without_layout(source);
     g_autoptr(GRegex) snippet =
         g_regex_new("^// Snippet .*?(?=^// Snippet |^```)", G_REGEX_MULTILINE | G_REGEX_DOTALL, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;

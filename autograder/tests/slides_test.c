@@ -1,6 +1,8 @@
 // The lectures and handouts that `make slides` builds, and the examples that they quote.
 #include "tests/kit.h"
 
+#include "base/text.h"
+
 #include "judge/explain/findings.h"
 
 #include <stdlib.h>
@@ -211,7 +213,7 @@ static char *check_link(const char *page, const char *target)
     g_auto(GStrv) parts = g_strsplit(target, "#", 2);
     g_autofree char *folder = g_path_get_dirname(page);
     g_autofree char *path = parts[0][0] == '\0' ? g_strdup(page) : g_build_filename(folder, parts[0], NULL);
-    g_autofree char *text = kit_read_optional(path),
+    g_autofree char *text = text_of_file(path),
                     *anchor = g_strdup_printf("id=\"%s\"", parts[1] ? parts[1] : "");
     bool leads_somewhere = text[0] != '\0' && (parts[1] == NULL || strstr(text, anchor) != NULL);
     return leads_somewhere ? NULL : g_strdup_printf("%s links to %s, which is not there", page, target);

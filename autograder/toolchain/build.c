@@ -118,7 +118,7 @@ static BuildStatus write_defines(Builder *builder)
 // A tool that crashed would do so again on this source, and one that was killed might not.
 static BuildStatus judge_failure(Builder *builder, int status)
 {
-    int code = WIFSIGNALED(status) ? TOOL_SIGNALLED + WTERMSIG(status) : WEXITSTATUS(status);
+    int code = shell_status(status);
     int signal = code - TOOL_SIGNALLED;
     builder->is_surely_wrong = code == COMPILER_FOUND_ERRORS;
     if (!builder->is_surely_wrong && workspace_is_full(builder->workspace))

@@ -1,6 +1,8 @@
 // What `streamlab`, the compiler and the runner agree on, besides their options and the trace's records.
 #pragma once
 
+#include <sys/wait.h>
+
 // In the folder that they share.
 #define SOURCE_STEM "streamlab-source-"  // then a number and an extension
 #define DEVICE_CODE_FILE "device.fatbin" // appears whole, while the host's code is still being compiled
@@ -23,3 +25,9 @@ enum {
     TOOL_NOT_FOUND = 127,
     TOOL_SIGNALLED = 128, // plus the signal
 };
+
+// The exit status that a shell would give for a process with this wait status.
+static inline int shell_status(int wait_status)
+{
+    return WIFSIGNALED(wait_status) ? TOOL_SIGNALLED + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+}

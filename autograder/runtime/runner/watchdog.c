@@ -44,7 +44,8 @@ void watchdog_reset(void)
 
 static bool is_flooding(void)
 {
-    return (uint64_t)MAX(printed_bytes() - output_start, 0) > runtime.policy->output_bytes;
+    long printed = printed_bytes() - output_start;
+    return printed > 0 && (uint64_t)printed > runtime.policy->output_bytes;
 }
 
 long watchdog_check_output(void)

@@ -65,7 +65,7 @@ static void supervise(void)
     int status;
     while ((ended = wait(&status)) > 0)
         if (ended == child)
-            _exit(WIFEXITED(status) ? WEXITSTATUS(status) : TOOL_SIGNALLED + WTERMSIG(status));
+            _exit(shell_status(status));
     err(EXIT_FAILURE, "cannot start a process");
 }
 

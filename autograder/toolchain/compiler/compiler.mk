@@ -5,7 +5,7 @@ PRELUDES := $(LIB)/preludes/c++14 $(LIB)/preludes/default
 
 student-tools: $(COMPILER) $(PRELUDES)
 
-$(COMPILER): $(call objects,toolchain/compiler) $(OBJ)/autograder/base/scratch.o
+$(COMPILER): $(call objects,toolchain/compiler) $(OBJ)/autograder/base/scratch.o $(OBJ)/autograder/base/text.o
 	@mkdir -p $(@D)
 	$(CC) $(SANITIZE) $^ $(GLIB_LIBS) -o $@
 

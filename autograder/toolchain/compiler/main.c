@@ -8,6 +8,7 @@
 //
 // Its exit status says how it failed: see trace/protocol.h. Its messages cannot, since they quote the source.
 #include "base/scratch.h"
+#include "base/text.h"
 #include "base/tools.h"
 #include "toolchain/compiler/prelude.h"
 #include "toolchain/compiler/stages.h"
@@ -46,24 +47,18 @@ static const char *option_value(char **options, const char *start)
     return value;
 }
 
-static void add_arguments(GPtrArray *command, const char *const *arguments)
-{
-    for (; *arguments != NULL; arguments++)
-        g_ptr_array_add(command, (gpointer)*arguments);
-}
-
-// The list borrows its strings, and ends with NULL.
+// The list ends with NULL.
 static GPtrArray *nvcc_command(const char *source, char **options, bool is_for_runner)
 {
-    GPtrArray *command = g_ptr_array_new();
-    add_arguments(command, (const char *[]){TOOL_NVCC, "-ccbin", TOOL_HOST_CXX, "-Wno-deprecated-gpu-targets",
+    GPtrArray *command = g_ptr_array_new_with_free_func(g_free);
+    texts_add_all(command, (const char *[]){TOOL_NVCC, "-ccbin", TOOL_HOST_CXX, "-Wno-deprecated-gpu-targets",
                                             source, NULL});
     if (is_for_runner)
-        add_arguments(command,
+        texts_add_all(command,
                       (const char *[]){"-c", "-lineinfo", "--no-compress", ("-Xcompiler=" HOST_FLAGS), NULL});
     if (option_value(options, "-arch=") == NULL)
-        g_ptr_array_add(command, "-arch=compute_" BASE_ARCHITECTURE);
-    add_arguments(command, (const char *const *)options);
+        texts_add(command, "-arch=compute_" BASE_ARCHITECTURE);
+    texts_add_all(command, (const char *const *)options);
     g_ptr_array_add(command, NULL);
     return command;
 }
@@ -75,7 +70,7 @@ static char *dry_run(GPtrArray *command)
     char *printed = NULL;
     int status = 0;
     g_autoptr(GError) error = NULL;
-    g_ptr_array_insert(command, 1, "--dryrun");
+    g_ptr_array_insert(command, 1, g_strdup("--dryrun"));
     if (!g_spawn_sync(NULL, (char **)command->pdata, NULL, G_SPAWN_LEAVE_DESCRIPTORS_OPEN, NULL, NULL, NULL,
                       &printed, &status, &error)) {
         fprintf(stderr, "cannot start " TOOL_NVCC ": %s. Run `make` to set the tools up again.\n",

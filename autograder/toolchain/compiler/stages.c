@@ -140,7 +140,7 @@ int stages_run(const Plan *plan, const char *preludes)
     fputs(plan->warnings->str, stderr);
     for (int i = 0; i <= last; i++)
         show(jobs[i].log);
-    int code = WIFSIGNALED(status) ? TOOL_SIGNALLED + WTERMSIG(status) : WEXITSTATUS(status);
+    int code = shell_status(status);
     if (plan->stages[last].is_front_end && code == FRONT_END_FOUND_ERRORS)
         return COMPILER_FOUND_ERRORS;
     return code == 0 || code >= TOOL_CANNOT_RUN ? code : EXIT_FAILURE;
